@@ -17,7 +17,7 @@ from benchmarks import inputs, peer
 from benchmarks.processes import fastest, heading, measure, ngram_command, row
 from ngram.budget import Budget, show_size
 from ngram.storage.arrays import Stored
-from ngram.text.tokenizer import open_tokenizer
+from ngram.text.tokenization.tokenizer import open_tokenizer
 
 QUERIES, LARGE_TEXT, SHAPED_TEXT = 8_000_000, 50_000_000, 15_000_000
 SENTENCE = "She opened the door and looked out at the rain."

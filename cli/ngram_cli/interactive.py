@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
+from ngram.book.lists import add_word
+from ngram.book.review import Chapter, Review, listable_word
+from ngram.book.revision import Revision
 from ngram.errors import NgramError
-from ngram.manuscript.lists import add_word
-from ngram.manuscript.review import Chapter, Review, listable_word
-from ngram.manuscript.revision import Revision
 from ngram.proofreading.findings import Finding
 from ngram.reports.terminal import BOLD, FAINT, GREEN, View
 from ngram.reports.wording import shown

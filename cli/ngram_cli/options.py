@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
+from ngram.choices import LAYOUTS, SMOOTHINGS
+
 COUNTS_HELP = "Drop n-grams seen no more often: 1, or 0,0,1 for single tokens, pairs and triples."
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -30,7 +32,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 model = click.option("--model", "-m", metavar="MODEL", help="A model.  [default: the bundled one]")
 smoothing = click.option(
     "--smoothing",
-    type=click.Choice(["kneser-ney", "mle"]),
+    type=click.Choice(SMOOTHINGS),
     help="Modified Kneser-Ney, or the plain count ratio.  [default: the model's own]",
 )
 encoding = click.option(
@@ -38,7 +40,7 @@ encoding = click.option(
 )
 paragraphs = click.option(
     "--paragraphs",
-    type=click.Choice(["auto", "wrapped", "lines"]),
+    type=click.Choice(LAYOUTS),
     default="auto",
     show_default=True,
     help="Whether blank lines end paragraphs (wrapped), or every line is one (lines).",

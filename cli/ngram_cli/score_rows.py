@@ -11,7 +11,7 @@ import numpy as np
 from ngram.arrays import Floats
 from ngram.models.base import Model, contexts_of
 from ngram.models.scoring import LineScores
-from ngram.models.sparse import SparseModel
+from ngram.models.sparse.model import SparseModel
 from ngram.progress import note
 from ngram_cli.console import write_lines
 

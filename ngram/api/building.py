@@ -14,13 +14,13 @@ from ngram.counting.recounting import Addend, check_addable
 from ngram.counting.workspace import job_name
 from ngram.errors import NgramError
 from ngram.models.inputs import Paths, Texts, choose_tokenizer, corpus_sources, text_sources
-from ngram.models.sparse import SparseModel, check_smoothing
+from ngram.models.sparse.model import SparseModel, check_smoothing
 from ngram.places import PathLike, locate
 from ngram.progress import note
 from ngram.storage.manifest import Manifest
-from ngram.text.passages import Reading, content_hash
-from ngram.text.tokenizer import BOUNDARY, WHITESPACE, Tokenizer, WordTokenizer
-from ngram.text.training import MOST_READY_WORDS
+from ngram.text.passages import ReadOptions, content_hash
+from ngram.text.tokenization.tokenizer import BOUNDARY, WHITESPACE, Tokenizer, WordTokenizer
+from ngram.text.tokenization.training import MOST_READY_WORDS
 
 
 def count(
@@ -46,7 +46,7 @@ def count(
     order, vocab = recipe.order, int(vocab)
     with RunningJob(output, resources) as running:
         sources, reading = corpus_sources(
-            paths, texts, Reading(encoding, paragraphs, kind == WHITESPACE)
+            paths, texts, ReadOptions(encoding, paragraphs, kind == WHITESPACE)
         )
         job = _start(
             running, recipe, job_name(sources, (order, vocab, kind, given and given.data, reading))
@@ -103,7 +103,7 @@ def update(
         old = Addend.of(model, "updated")  # only now, when no other update can replace it
         tokenizer, known = old.tokenizer, set(old.hashes)
         sources, reading = text_sources(
-            paths, texts, Reading(encoding, paragraphs, tokenizer.ready)
+            paths, texts, ReadOptions(encoding, paragraphs, tokenizer.ready)
         )
         if not sources:
             raise NgramError("name the text to add to the model, or - for standard input")
@@ -139,15 +139,15 @@ def merge(
         return running.commit(*pipeline.build(job, parts[0].tokenizer, [], [], parts))
 
 
-def _start(running: RunningJob, recipe: pipeline.Recipe, name: str | None) -> pipeline.Job:
+def _start(running: RunningJob, recipe: pipeline.CountOptions, name: str | None) -> pipeline.Job:
     return pipeline.Job(*recipe, running.output.draft, *running.start(name))
 
 
-def _recipe(order: int, smoothing: str, prune: int | Sequence[int]) -> pipeline.Recipe:
+def _recipe(order: int, smoothing: str, prune: int | Sequence[int]) -> pipeline.CountOptions:
     if order not in pipeline.ORDERS:
         raise NgramError(f"--order must be from 0 to {pipeline.ORDERS[-1]}")
     check_smoothing(smoothing)
-    return pipeline.Recipe(int(order), smoothing, thresholds(prune, int(order)))
+    return pipeline.CountOptions(int(order), smoothing, thresholds(prune, int(order)))
 
 
 def _sentences(sequences: Iterable[ArrayLike], vocab: int) -> Iterator[Ints]:

@@ -18,16 +18,16 @@ from ngram.counting import pipeline
 from ngram.counting.pruning import thresholds
 from ngram.counting.recounting import check_has_counts
 from ngram.errors import NgramError
-from ngram.models import entropy
 from ngram.models.arpa.parsing import ArpaFile
 from ngram.models.arpa.reading import read_arpa
 from ngram.models.arpa.writing import exportable, write_arpa
 from ngram.models.loading import ModelLike, as_model
-from ngram.models.sparse import SparseModel
+from ngram.models.sparse import entropy
+from ngram.models.sparse.model import SparseModel
 from ngram.places import PathLike, is_remote, locate, remove_folder, whole_file
 from ngram.progress import note
 from ngram.storage.arrays import Draft, Stored
-from ngram.storage.levels import Rows
+from ngram.storage.levels import LevelSlice
 from ngram.storage.manifest import Files, Manifest
 from ngram.text.sources import COMPRESSORS, STANDARD_INPUT, Source, find_sources
 
@@ -129,7 +129,7 @@ def _pruned_to_size(stored: Stored, size: int, running: RunningJob) -> tuple[dic
         too_large, fits = (least, fits) if disk > size else (too_large, least)
 
 
-def _graded_at_least(grades: list[Ints], least: int, k: int, first: int, rows: Rows) -> Bools:
+def _graded_at_least(grades: list[Ints], least: int, k: int, first: int, rows: LevelSlice) -> Bools:
     return grades[k][first : first + len(rows["indices"])] >= least
 
 

@@ -8,7 +8,7 @@ from ngram.budget import DEFAULT_MEMORY, Budget
 from ngram.counting.workers import Workers
 from ngram.counting.workspace import workspace
 from ngram.models.loading import open_stored
-from ngram.models.sparse import SparseModel
+from ngram.models.sparse.model import SparseModel
 from ngram.places import PathLike
 from ngram.storage.manifest import Files
 from ngram.storage.output import claim

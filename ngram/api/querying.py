@@ -11,10 +11,10 @@ from ngram.models.inputs import Paths, Texts, text_sources
 from ngram.models.loading import ModelLike, as_model
 from ngram.models.predicting import Prediction
 from ngram.models.scoring import LineScores, Score
-from ngram.models.sparse import SparseModel
+from ngram.models.sparse.model import SparseModel
 from ngram.progress import stage
-from ngram.text.passages import Reading, read_lines
-from ngram.text.stream import Tokens, as_lines, token_stream
+from ngram.text.passages import ReadOptions, read_lines
+from ngram.text.tokenization.stream import Tokens, as_lines, token_stream
 
 
 def score(
@@ -27,7 +27,7 @@ def score(
 ) -> Score:
     """The perplexity and bits per byte of files and folders, or of `texts`."""
     model = as_model(model)
-    stream = _stream(paths, texts, model, Reading(encoding, paragraphs), "Scoring")
+    stream = _stream(paths, texts, model, ReadOptions(encoding, paragraphs), "Scoring")
     return scoring.score_stream(model, stream)
 
 
@@ -43,9 +43,9 @@ def score_lines(
     """Every line of the files, blank ones too, with its scores, in batches as they arrive."""
     model = as_model(model)
     with stage("Scoring") as progress:
-        for source in text_sources(paths, None, Reading())[0]:
+        for source in text_sources(paths, None, ReadOptions())[0]:
             progress.detail = source.name
-            for lines in read_lines(source, Reading(encoding, ready=model.tokenizer.ready)):
+            for lines in read_lines(source, ReadOptions(encoding, ready=model.tokenizer.ready)):
                 yield lines, scoring.score_batch(model, lines)
 
 
@@ -59,7 +59,7 @@ def tokenize(
 ) -> Iterator[Ints]:
     """The token ids that `count` would count, in consecutive arrays. 0 ends each paragraph."""
     for tokens in _stream(
-        paths, texts, as_model(model), Reading(encoding, paragraphs), "Tokenizing"
+        paths, texts, as_model(model), ReadOptions(encoding, paragraphs), "Tokenizing"
     ):
         yield tokens.ids
 
@@ -69,7 +69,7 @@ def tokenize_to_lines(
 ) -> Iterator[bytes]:
     """The same tokens as UTF-8 pieces with spaces between, one paragraph a line."""
     model = as_model(model)
-    for tokens in _stream(paths, None, model, Reading(encoding, paragraphs), "Tokenizing"):
+    for tokens in _stream(paths, None, model, ReadOptions(encoding, paragraphs), "Tokenizing"):
         yield as_lines(tokens, model.tokenizer)
 
 
@@ -106,7 +106,7 @@ def sample(
 
 
 def _stream(
-    paths: Paths, texts: Texts, model: Model, reading: Reading, doing: str
+    paths: Paths, texts: Texts, model: Model, reading: ReadOptions, doing: str
 ) -> Iterator[Tokens]:
     sources, reading = text_sources(paths, texts, reading)
     budget = model.budget if isinstance(model, SparseModel) else Budget.of()

@@ -15,8 +15,8 @@ from numpy.typing import DTypeLike
 from ngram.arrays import Ints
 from ngram.compiled import kernel
 from ngram.counting.records import KeyLayout
-from ngram.storage.levels import Rows, slice_rows
-from ngram.text.tokenizer import id_type
+from ngram.storage.levels import LevelSlice, slice_rows
+from ngram.text.tokenization.tokenizer import id_type
 
 _ONE, _SIX = np.uint64(1), np.uint64(6)
 
@@ -25,7 +25,7 @@ _ONE, _SIX = np.uint64(1), np.uint64(6)
 class Shard:
     """The rows of one range of keys, and its first and last contexts, latest token first."""
 
-    levels: list[Rows]
+    levels: list[LevelSlice]
     edges: Ints
 
 
@@ -79,7 +79,7 @@ def _shorten(
 ) -> tuple[Ints, Ints, int, Ints, Ints, Ints, Ints, Ints]:
     """Sum the rows of level `k` into their parents: `A B: C` and `X B: C D` give `B: C C D`.
 
-    Rows that only fill out a paragraph's start are then dropped from level `k`, in place.
+    LevelSlice that only fill out a paragraph's start are then dropped from level `k`, in place.
     """
     rows, size = len(lengths), len(indices)
     parents, oldest = np.empty(rows, np.uint32), np.empty(rows, indices.dtype)
@@ -159,10 +159,10 @@ class _OpenRow:
 
     vocab: int
     parent: "_OpenRow | None"
-    parts: list[Rows] = field(default_factory=list)
+    parts: list[LevelSlice] = field(default_factory=list)
     rows_begun: int = 0
 
-    def add(self, part: Rows) -> None:
+    def add(self, part: LevelSlice) -> None:
         self.parts.append(part)
         if sum(len(part["indices"]) for part in self.parts[1:]) > self.vocab // 4 + (1 << 16):
             self.join()
@@ -187,13 +187,13 @@ class _OpenRow:
             self.parent.parts.append({"indices": twice, "counts": 0 * less, "continuations": less})
 
 
-def stitch(shards: Iterable[Shard], layout: KeyLayout) -> Iterator[tuple[int, Rows]]:
+def stitch(shards: Iterable[Shard], layout: KeyLayout) -> Iterator[tuple[int, LevelSlice]]:
     """Each level's finished rows, in order, with their parents numbered across shards."""
     order, open_rows = layout.order, [_OpenRow(layout.vocab, None)]
     for _ in range(order):
         open_rows.append(_OpenRow(layout.vocab, open_rows[-1]))
 
-    def close(k: int) -> Iterator[tuple[int, Rows]]:
+    def close(k: int) -> Iterator[tuple[int, LevelSlice]]:
         open_rows[k].join()
         yield from ((k, row) for row in open_rows[k].parts)
         open_rows[k].parts = []
@@ -220,7 +220,7 @@ def stitch(shards: Iterable[Shard], layout: KeyLayout) -> Iterator[tuple[int, Ro
         yield from close(k)
 
 
-def _copy(rows: Rows) -> Rows:
+def _copy(rows: LevelSlice) -> LevelSlice:
     return {name: values.copy() for name, values in rows.items()}  # lets the shard be freed
 
 

@@ -28,7 +28,7 @@ from ngram.counting.spilling import Spill
 from ngram.counting.workers import Workers
 from ngram.progress import stage
 from ngram.storage.arrays import Draft
-from ngram.storage.levels import Rows, dtypes, write_levels
+from ngram.storage.levels import LevelSlice, dtypes, write_levels
 from ngram.storage.manifest import Files
 from ngram.threads import in_order
 
@@ -109,7 +109,7 @@ def _save_shard(
 def _load_shard(path: Path) -> Shard:
     arrays = load_arrays(path)
     edges = arrays.pop("edges")
-    levels: list[Rows] = [{} for _ in range(edges.shape[1] + 1)]
+    levels: list[LevelSlice] = [{} for _ in range(edges.shape[1] + 1)]
     for key, values in arrays.items():
         k, name = key.split("/")
         levels[int(k)][name] = values
@@ -131,7 +131,7 @@ def _write(
 ) -> tuple[Levels, Files]:
     counted = np.zeros((layout.order + 1, 4), np.int64)
 
-    def tallied() -> Iterator[tuple[int, Rows]]:
+    def tallied() -> Iterator[tuple[int, LevelSlice]]:
         for k, rows in stitch(filter(None, shards), layout):
             adjusted = rows.get("continuations", rows["counts"]).astype(types["counts"], copy=False)
             counted[k] += discounts.counts_of_counts(adjusted)

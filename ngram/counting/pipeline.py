@@ -24,16 +24,16 @@ from ngram.progress import note, stage
 from ngram.storage.arrays import Draft, Stored
 from ngram.storage.manifest import Files, Manifest
 from ngram.storage.tokenizers import stored_tokenizer, tokenizer_parts
-from ngram.text.passages import Reading
+from ngram.text.passages import ReadOptions
 from ngram.text.sources import Source
-from ngram.text.tokenizer import Tokenizer, open_tokenizer
-from ngram.text.training import train
+from ngram.text.tokenization.tokenizer import Tokenizer, open_tokenizer
+from ngram.text.tokenization.training import train
 
 ORDERS = range(7)
 TINY_FILE = 20_000  # bytes: opening one takes about as long as splitting it
 
 
-class Recipe(NamedTuple):
+class CountOptions(NamedTuple):
     """The order, the default smoothing, and the greatest count to drop at each level."""
 
     order: int
@@ -54,7 +54,7 @@ class Job:
 
 
 def read_text(
-    job: Job, sources: Sequence[Source], reading: Reading, known: Iterable[str] = ()
+    job: Job, sources: Sequence[Source], reading: ReadOptions, known: Iterable[str] = ()
 ) -> tuple[list[Block], list[str]]:
     """The blocks and hashes of the sources, less any stream whose hash is `known`."""
     if not job.workers.local:
@@ -207,7 +207,7 @@ def pruned_by_count(
 
 
 def _read(
-    reading: Reading,
+    reading: ReadOptions,
     scratch: Path,
     threads: int,
     advance: Callable[[float, str], None] | None,

@@ -13,11 +13,11 @@ from ngram.arrays import Bools, Ints
 from ngram.errors import NgramError
 from ngram.progress import stage
 from ngram.storage.arrays import Draft, Stored
-from ngram.storage.levels import PER_ROW, Rows, dtypes, open_levels, row_starts, write_levels
+from ngram.storage.levels import PER_ROW, LevelSlice, dtypes, open_levels, row_starts, write_levels
 
 # Given a level, the first entry of a page and the page: which entries stay. An n-gram that stays
 # must keep its prefix and its suffix.
-Keep = Callable[[int, int, Rows], Bools]
+Keep = Callable[[int, int, LevelSlice], Bools]
 
 
 def thresholds(prune: int | Sequence[int], order: int) -> list[int]:
@@ -45,7 +45,7 @@ def prune_levels(stored: Stored, keep: Keep, draft: Draft, threads: int) -> list
     """Write the kept n-grams to `draft`, and give each level's size and discounts."""
     levels = open_levels(stored)
 
-    def parts() -> Iterator[tuple[int, Rows]]:
+    def parts() -> Iterator[tuple[int, LevelSlice]]:
         below = np.ones(1, np.uint8)
         with stage("Pruning", sum(level.entries for level in levels)) as progress:
             for k, level in enumerate(levels):
@@ -65,7 +65,7 @@ def prune_levels(stored: Stored, keep: Keep, draft: Draft, threads: int) -> list
     return [{**old, **new} for old, new in zip(stored.attrs["levels"], sizes, strict=True)]
 
 
-def _prune_page(rows: Rows, keep: Bools) -> tuple[Rows, Bools]:
+def _prune_page(rows: LevelSlice, keep: Bools) -> tuple[LevelSlice, Bools]:
     starts = row_starts(rows)
     adjusted = rows.get("continuations", rows["counts"])
     lost = np.add.reduceat(adjusted * ~keep, starts, dtype=adjusted.dtype)

@@ -16,9 +16,9 @@ import numpy as np
 from ngram.arrays import Ints
 from ngram.counting.scratch import load_arrays, save_arrays
 from ngram.places import whole_file
-from ngram.text.passages import Passage, Reader, Reading, read_passages
+from ngram.text.passages import Passage, Reader, ReadOptions, read_passages
 from ngram.text.sources import Source
-from ngram.text.words import Spellings, split_points
+from ngram.text.tokenization.words import Spellings, split_points
 from ngram.threads import in_order
 
 PARCEL_BYTES = 8 << 20
@@ -67,7 +67,7 @@ def make_parcels(sources: Sequence[Source]) -> list[Parcel]:
 
 def read_parcel(
     parcel: Parcel,
-    reading: Reading,
+    reading: ReadOptions,
     scratch: Path,
     threads: int,
     advance: Callable[[float, str], None],

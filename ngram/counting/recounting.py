@@ -17,7 +17,7 @@ from ngram.progress import stage
 from ngram.storage.arrays import Stored
 from ngram.storage.levels import StoredLevel, contexts_of_rows, open_levels
 from ngram.storage.tokenizers import stored_tokenizer
-from ngram.text.tokenizer import BOUNDARY, Tokenizer
+from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer
 
 
 def check_has_counts(stored: Stored, verb: str) -> None:

@@ -16,7 +16,7 @@ from ngram.counting.runs import write_run
 from ngram.errors import NgramError
 from ngram.places import whole_file
 from ngram.text.characters import SPACE_MARK
-from ngram.text.tokenizer import BOUNDARY, Tokenizer
+from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer
 
 LONGEST_RUN = 1 << 23  # tokens: longer runs sort more slowly for each key, and save little merging
 

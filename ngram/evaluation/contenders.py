@@ -19,8 +19,8 @@ from ngram.models.mlp.recipe import Recipe
 from ngram.models.mlp.training import fit
 from ngram.models.random import RandomModel
 from ngram.progress import note
-from ngram.text.passages import Reading
-from ngram.text.tokenizer import Tokenizer
+from ngram.text.passages import ReadOptions
+from ngram.text.tokenization.tokenizer import Tokenizer
 
 # Of every 50 paragraphs, one fits the mixture's weights and one measures bits per byte.
 HELD_OUT, CYCLE = {3: 1, 7: 2}, 50
@@ -35,7 +35,7 @@ class Corpus(NamedTuple):
     test: Path
 
 
-def split_corpus(paths: Paths, reading: Reading, scratch: Path) -> Corpus:
+def split_corpus(paths: Paths, reading: ReadOptions, scratch: Path) -> Corpus:
     corpus = Corpus(*(scratch / f"{name}.txt" for name in Corpus._fields))
     deal_paragraphs(paths, reading, corpus, lambda number: HELD_OUT.get(number % CYCLE, 0))
     return corpus

@@ -9,13 +9,13 @@ from ngram.errors import NgramError
 from ngram.models.inputs import Paths, corpus_sources
 from ngram.progress import logger, stage
 from ngram.text.characters import text_of
-from ngram.text.passages import Reading, read_passages
+from ngram.text.passages import ReadOptions, read_passages
 
 ARTICLE_VOCAB, FULL_VOCAB = 1000, 20_000
 
 
 def deal_paragraphs(
-    paths: Paths, reading: Reading, files: Sequence[Path], choose: Callable[[int], int]
+    paths: Paths, reading: ReadOptions, files: Sequence[Path], choose: Callable[[int], int]
 ) -> None:
     """Write paragraph `n` as a line of `files[choose(n)]`. No paths means the embedded corpus."""
     sources, reading = corpus_sources(paths, None, reading)

@@ -18,9 +18,9 @@ from ngram.models.inputs import Paths, read_corpus
 from ngram.models.mlp.recipe import Recipe
 from ngram.places import remove_folder
 from ngram.progress import stage
-from ngram.text.passages import Reading
-from ngram.text.tokenizer import Tokenizer
-from ngram.text.training import check_settings, train_on_text
+from ngram.text.passages import ReadOptions
+from ngram.text.tokenization.tokenizer import Tokenizer
+from ngram.text.tokenization.training import check_settings, train_on_text
 
 MLP_STEPS = 100  # its memory does not depend on how long it trains
 QUERY_BYTES = 500_000  # about one novel
@@ -88,7 +88,7 @@ def bench_memory(
     with tempfile.TemporaryDirectory(prefix="ngram-bench-") as name:
         folder = Path(name)
         corpus, text = folder / "corpus.txt", folder / "text.txt"
-        deal_paragraphs(paths, Reading(encoding, paragraphs), [corpus], lambda _: 0)
+        deal_paragraphs(paths, ReadOptions(encoding, paragraphs), [corpus], lambda _: 0)
         tokenizers = {
             vocab: read_corpus(corpus, vocab=vocab, paragraphs="lines")[0]
             for vocab in sorted({entrant.vocab for entrant in entrants})

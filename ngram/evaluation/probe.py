@@ -23,7 +23,7 @@ from ngram.models.inputs import read_corpus
 from ngram.models.loading import load
 from ngram.models.mlp.recipe import Recipe
 from ngram.models.mlp.training import fit
-from ngram.text.tokenizer import Tokenizer, open_tokenizer
+from ngram.text.tokenization.tokenizer import Tokenizer, open_tokenizer
 
 
 class Task(NamedTuple):

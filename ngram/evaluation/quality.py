@@ -21,8 +21,8 @@ from ngram.models.loading import load
 from ngram.places import PathLike
 from ngram.progress import stage
 from ngram.proofreading.proofreader import Proofreader
-from ngram.text.passages import Reading
-from ngram.text.training import check_settings
+from ngram.text.passages import ReadOptions
+from ngram.text.tokenization.training import check_settings
 
 # The threshold at which each method reports all that it can, for a precision-recall curve.
 LOOSEST = {"surprise": 0.5, "ranker": 0.0}
@@ -77,7 +77,7 @@ def bench_quality(
     for size in (vocab, cube_vocab):
         check_settings("bpe", size)
     with tempfile.TemporaryDirectory(prefix="ngram-bench-") as scratch:
-        corpus = split_corpus(paths, Reading(encoding, paragraphs), Path(scratch))
+        corpus = split_corpus(paths, ReadOptions(encoding, paragraphs), Path(scratch))
         for path in contenders(corpus, Path(models or scratch), (cube_vocab, vocab), mlp_steps):
             model = load(path)
             bits = score(corpus.test, model, paragraphs="lines").bits_per_byte

@@ -8,7 +8,7 @@ import numpy as np
 
 from ngram.arrays import Floats, Ints
 from ngram.errors import NgramError
-from ngram.text.tokenizer import BOUNDARY, Tokenizer
+from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer
 
 DENSE_AT_ONCE = 1 << 20  # probabilities held together when whole distributions are needed
 Shape = Callable[[Floats], Floats]

@@ -14,25 +14,27 @@ from ngram.places import PathLike, as_list, locate
 from ngram.progress import note
 from ngram.storage.arrays import Stored
 from ngram.storage.tokenizers import stored_tokenizer
-from ngram.text.passages import Reading, read_passages
+from ngram.text.passages import ReadOptions, read_passages
 from ngram.text.sources import Source, find_sources
-from ngram.text.stream import token_stream
-from ngram.text.tokenizer import WHITESPACE, Tokenizer
-from ngram.text.training import KINDS, check_settings, train
-from ngram.text.words import split_points
+from ngram.text.tokenization.stream import token_stream
+from ngram.text.tokenization.tokenizer import WHITESPACE, Tokenizer
+from ngram.text.tokenization.training import KINDS, check_settings, train
+from ngram.text.tokenization.words import split_points
 
 Paths = PathLike | Iterable[PathLike]
 Texts = str | Iterable[str] | None
 
 
-def text_sources(paths: Paths, texts: Texts, reading: Reading) -> tuple[list[Source], Reading]:
+def text_sources(
+    paths: Paths, texts: Texts, reading: ReadOptions
+) -> tuple[list[Source], ReadOptions]:
     """The files under `paths`, or else `texts`, which have one paragraph a line."""
     listed = as_list(paths)
     if texts is not None:
         if listed:
             raise NgramError("give paths or texts, not both")
         source = Source.of_lines([texts] if isinstance(texts, str) else texts)
-        return [source], Reading("utf-8", "lines", reading.ready)
+        return [source], ReadOptions("utf-8", "lines", reading.ready)
     if not listed and paths != ():
         raise NgramError("the corpus is empty: the list of paths has nothing in it")
     sources = find_sources(listed, announce=True)
@@ -41,7 +43,9 @@ def text_sources(paths: Paths, texts: Texts, reading: Reading) -> tuple[list[Sou
     return sources, reading
 
 
-def corpus_sources(paths: Paths, texts: Texts, reading: Reading) -> tuple[list[Source], Reading]:
+def corpus_sources(
+    paths: Paths, texts: Texts, reading: ReadOptions
+) -> tuple[list[Source], ReadOptions]:
     """As `text_sources`, with the embedded corpus when no text is named."""
     sources, reading = text_sources(paths, texts, reading)
     if sources:
@@ -51,7 +55,7 @@ def corpus_sources(paths: Paths, texts: Texts, reading: Reading) -> tuple[list[S
         " sampled from the bundled model. For real books, name a folder, or use --corpus novels,"
         " which downloads some as `ngram fetch novels` does."
     )
-    return [embedded_source()], Reading("utf-8", "lines", reading.ready)
+    return [embedded_source()], ReadOptions("utf-8", "lines", reading.ready)
 
 
 def choose_tokenizer(
@@ -81,7 +85,7 @@ def read_corpus(
     """A tokenizer and all of a corpus's tokens in memory, for models that need them so."""
     kind, given = choose_tokenizer(tokenizer, vocab)
     sources, reading = corpus_sources(
-        paths, texts, Reading(encoding, paragraphs, kind == WHITESPACE)
+        paths, texts, ReadOptions(encoding, paragraphs, kind == WHITESPACE)
     )
     if given:
         stream = token_stream(sources, given, reading, Budget.of().threads, "Reading")

@@ -11,7 +11,7 @@ from ngram.budget import DEFAULT_MEMORY, Budget
 from ngram.errors import NgramError
 from ngram.models.base import Model
 from ngram.models.description import BUNDLED
-from ngram.models.sparse import SparseModel
+from ngram.models.sparse.model import SparseModel
 from ngram.places import PathLike, locate
 from ngram.storage.arrays import Stored, save
 from ngram.storage.manifest import Manifest

@@ -9,7 +9,7 @@ from ngram.arrays import Bools, Ints
 from ngram.models.base import Model
 from ngram.models.sampling import context_after
 from ngram.text.characters import COMBINING, TABLE_SIZE, classes
-from ngram.text.tokenizer import BOUNDARY, BOUNDARY_PIECE
+from ngram.text.tokenization.tokenizer import BOUNDARY, BOUNDARY_PIECE
 
 MOST_EXPANSIONS = 200  # for each word that is wanted: bounds the search on a flat distribution
 

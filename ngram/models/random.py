@@ -11,7 +11,7 @@ from ngram.models.loading import save_model
 from ngram.places import PathLike
 from ngram.storage.arrays import Stored
 from ngram.storage.tokenizers import stored_tokenizer
-from ngram.text.tokenizer import Tokenizer
+from ngram.text.tokenization.tokenizer import Tokenizer
 
 UNLIKELY = 1e-6  # far below the article's threshold of 0.0005
 MOST_TOKENS = 1500  # in a larger dictionary, an even share is itself near that threshold

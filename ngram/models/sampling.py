@@ -9,7 +9,7 @@ import numpy as np
 from ngram.arrays import Floats, Ints
 from ngram.errors import NgramError
 from ngram.models.base import Model, contexts_of
-from ngram.text.tokenizer import BOUNDARY
+from ngram.text.tokenization.tokenizer import BOUNDARY
 
 PARAGRAPHS_AT_ONCE, TOKENS_AT_ONCE = 1 << 14, 1 << 24
 _OPENER_AT_END = re.compile(r"""(?:[“‘(\[-]|(?<![^\s“‘(—])["']+)\Z""")

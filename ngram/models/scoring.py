@@ -10,8 +10,8 @@ from ngram.arrays import Floats, Ints
 from ngram.errors import NgramError
 from ngram.models.base import Model, contexts_of
 from ngram.text.characters import code_points
-from ngram.text.stream import Tokens
-from ngram.text.words import split_points
+from ngram.text.tokenization.stream import Tokens
+from ngram.text.tokenization.words import split_points
 
 SCORED_AT_ONCE = 1 << 21  # a model that is read in pages reads all of them for each batch
 

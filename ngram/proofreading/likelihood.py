@@ -11,7 +11,7 @@ from ngram.proofreading.edits import NONE, Edits, symbols, written
 from ngram.proofreading.manuscript import AS_PLACE, USES, Manuscript
 from ngram.proofreading.passage import Passage
 from ngram.text.characters import GLUE_MARK, SPACE_MARK
-from ngram.text.tokenizer import BOUNDARY, Tokenizer
+from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer
 
 LEAST_LOG_PROB = -20.0  # a plain count ratio can be zero
 MOST_PIECES = 24  # of one word; the rest of an absurdly long one is not scored

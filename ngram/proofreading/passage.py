@@ -7,7 +7,7 @@ import numpy as np
 from ngram.arrays import Bools, Floats, Ints
 from ngram.proofreading.vocabulary import LOWER, Vocabulary, bare, case_of
 from ngram.text.characters import NEWLINE, SPACE, classes, code_points
-from ngram.text.words import split_points
+from ngram.text.tokenization.words import split_points
 
 PAD = 10  # paragraph ends before and after the text, so that looking a few tokens away is safe
 

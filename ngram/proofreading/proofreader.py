@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from ngram.choices import METHODS
 from ngram.errors import NgramError
 from ngram.models.base import Model
 from ngram.models.loading import load
@@ -16,7 +17,6 @@ from ngram.proofreading.study import Study, Weighed
 from ngram.proofreading.surprise import THRESHOLD, surprises
 from ngram.text.document import Document
 
-METHODS = ("ranker", "surprise")
 CUTOFFS = {"low": 0.95, "normal": 0.5, "high": 0.38}  # the least priority that is reported
 
 

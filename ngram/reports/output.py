@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ngram.book.review import Review
+from ngram.book.saving import save
 from ngram.errors import NgramError
-from ngram.manuscript.review import Review
-from ngram.manuscript.saving import save
 from ngram.places import PathLike
 from ngram.reports.terminal import View, brief_lines, json_lines
 from ngram.text.formats import format_of
@@ -79,7 +79,7 @@ def write_report(
     path = Path(output)
     format = format_for(path, format)
     if format == "docx":
-        from ngram.reports.comments import commented_copy
+        from ngram.reports.docx.comments import commented_copy
 
         data = commented_copy(review, explain)
     else:

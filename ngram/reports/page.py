@@ -9,8 +9,8 @@ from importlib.resources import files
 from pathlib import PurePath
 from string import Template
 
-from ngram.manuscript.review import Chapter, Review
-from ngram.manuscript.spans import prose_span
+from ngram.book.review import Chapter, Review
+from ngram.book.spans import prose_span
 from ngram.proofreading.findings import Finding
 from ngram.reports.wording import counted, headline, kinds_of, reasons, shortened, shown, sureness
 from ngram.text.formats.folders import REPORT_MARK

@@ -5,7 +5,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator
 
-from ngram.manuscript.review import Chapter, Review, listable_word
+from ngram.book.review import Chapter, Review, listable_word
 from ngram.proofreading.findings import Finding
 from ngram.reports.wording import headline, kinds_of, reasons, sentence_of, shortened, shown
 from ngram.text.formats.prose import OBJECT

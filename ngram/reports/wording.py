@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from ngram.manuscript.review import Review
-from ngram.manuscript.spans import prose_span
+from ngram.book.review import Review
+from ngram.book.spans import prose_span
 from ngram.proofreading.findings import Finding
 from ngram.text.document import Document
 

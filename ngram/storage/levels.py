@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike
 
 from ngram.arrays import Ints
 from ngram.storage.arrays import Appender, Draft, Stored, write_chunk
-from ngram.text.tokenizer import id_type
+from ngram.text.tokenization.tokenizer import id_type
 from ngram.threads import in_order
 
 PER_ROW = ("parents", "oldest", "lengths", "dropped", "log10_backoffs")
@@ -22,7 +22,7 @@ PER_ENTRY = ("indices", "counts", "continuations", "log10_probs")
 PAGE = 1 << 21  # entries, with a row counted as ROW_WEIGHT of them: about 12 MB when decoded
 ROW_WEIGHT = 2
 
-Rows = dict[str, Ints]  # some consecutive rows of one level: a slice of each of its arrays
+LevelSlice = dict[str, Ints]  # some consecutive rows of one level: a slice of each of its arrays
 
 
 def dtypes(vocab: int, tokens: int) -> dict[str, DTypeLike]:
@@ -36,13 +36,13 @@ def dtypes(vocab: int, tokens: int) -> dict[str, DTypeLike]:
     }
 
 
-def row_starts(rows: Rows) -> Ints:
+def row_starts(rows: LevelSlice) -> Ints:
     """Where each row's entries start: lengths `[2, 1, 3]` give `[0, 2, 3]`."""
     starts: Ints = np.cumsum(rows["lengths"], dtype=np.int64) - rows["lengths"]
     return starts
 
 
-def slice_rows(rows: Rows, start: int, stop: int) -> Rows:
+def slice_rows(rows: LevelSlice, start: int, stop: int) -> LevelSlice:
     first = int(rows["lengths"][:start].sum())
     last = len(rows["indices"]) - int(rows["lengths"][stop:].sum())
     return {
@@ -58,7 +58,7 @@ class _Level:
     rows: int = 0
     entries: int = 0
 
-    def turn_pages(self, rows: Rows) -> None:
+    def turn_pages(self, rows: LevelSlice) -> None:
         """Start a page at the first row that begins at or after each multiple of `PAGE`."""
         lengths, added = rows["lengths"], len(rows["indices"])
         before = self.entries + ROW_WEIGHT * self.rows
@@ -82,7 +82,7 @@ def write_levels(
     draft: Draft,
     fields: list[tuple[str, ...]],
     types: Mapping[str, DTypeLike],
-    parts: Iterable[tuple[int, Rows]],
+    parts: Iterable[tuple[int, LevelSlice]],
     threads: int,
 ) -> list[dict[str, int]]:
     """Store each level's `fields` from its consecutive parts, and give the size of each level."""
@@ -133,7 +133,7 @@ class StoredLevel:
     def __contains__(self, name: str) -> bool:
         return f"order{self.order}/{name}" in self._stored
 
-    def read(self, names: Iterable[str], page: int | None = None) -> Rows:
+    def read(self, names: Iterable[str], page: int | None = None) -> LevelSlice:
         """Those arrays of one page, or of the whole level."""
         first, last = (0, -1) if page is None else (page, page + 1)
         rows = {}
@@ -144,7 +144,7 @@ class StoredLevel:
                 raise self._stored.manifest.damaged(f"order{self.order}/{name} has the wrong size")
         return rows
 
-    def read_all(self, page: int) -> Rows:
+    def read_all(self, page: int) -> LevelSlice:
         return self.read([name for name in (*PER_ROW, *PER_ENTRY) if name in self], page)
 
 
@@ -152,7 +152,7 @@ def open_levels(stored: Stored) -> list[StoredLevel]:
     return [StoredLevel(stored, k) for k in range(stored.attrs["order"] + 1)]
 
 
-def contexts_of_rows(below: Sequence[StoredLevel], rows: Rows) -> Ints:
+def contexts_of_rows(below: Sequence[StoredLevel], rows: LevelSlice) -> Ints:
     """The tokens of each row's context, oldest first, given the levels below the rows' own."""
     contexts = np.empty((len(rows["oldest"]), len(below)), rows["oldest"].dtype)
     for column, level in enumerate(reversed(below)):
@@ -162,7 +162,7 @@ def contexts_of_rows(below: Sequence[StoredLevel], rows: Rows) -> Ints:
     return contexts
 
 
-def _take(level: StoredLevel, wanted: Ints) -> Rows:
+def _take(level: StoredLevel, wanted: Ints) -> LevelSlice:
     """The parents and oldest tokens of some rows, which are in ascending order."""
     cuts = np.searchsorted(wanted, level.pages[:, 0])
     parts: dict[str, list[Ints]] = {"parents": [], "oldest": []}

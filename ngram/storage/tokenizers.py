@@ -6,7 +6,7 @@ import numpy as np
 
 from ngram.arrays import Ints
 from ngram.storage.arrays import Stored
-from ngram.text.tokenizer import Tokenizer, open_tokenizer
+from ngram.text.tokenization.tokenizer import Tokenizer, open_tokenizer
 
 
 def tokenizer_parts(tokenizer: Tokenizer) -> tuple[dict[str, Any], dict[str, Ints]]:

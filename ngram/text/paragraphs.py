@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ngram.arrays import Ints
+from ngram.choices import LAYOUTS
 from ngram.compiled import kernel
 from ngram.errors import NgramError
 from ngram.text.characters import INVISIBLE, LETTER, NEWLINE, SPACE, TABLE_SIZE, classes
 
-LAYOUTS = ("auto", "wrapped", "lines")
 SAMPLE = 1 << 15
 WRAP_WIDTHS = range(24, 241)
 LINES_A_STOP = 6  # wrapped prose ends a sentence at least this often

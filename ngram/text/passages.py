@@ -28,7 +28,7 @@ _SPACE_BEFORE_WORD = re.compile(r"(?s:.*)[^\s—–―-][ \t]+(?=[^\W_])")
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """How to read text. `ready` text is taken as it is, one sentence a line."""
 
     encoding: str | None = None
@@ -47,7 +47,7 @@ class Passage(NamedTuple):
 class Reader:
     """Iterates over a source's passages, keeping its hash and how much of it has been read."""
 
-    def __init__(self, source: Source, reading: Reading) -> None:
+    def __init__(self, source: Source, reading: ReadOptions) -> None:
         self.source, self.reading = source, reading
         self.hash, self.position, self.layout = hashlib.sha256(), 0, ""
 
@@ -58,7 +58,7 @@ class Reader:
             with source.open() as content:
                 self.hash.update(content.read())
             self.position = source.size
-            for passage in _passages([document.text], Reading(paragraphs="lines")):
+            for passage in _passages([document.text], ReadOptions(paragraphs="lines")):
                 yield passage._replace(layout=source.suffix)
             return
         with source.open_stored() as stored, source.decompressed(stored) as content:
@@ -89,7 +89,7 @@ def bundled(passages: Iterable[Passage]) -> Iterator[Passage]:
 
 def read_passages(
     sources: Iterable[Source],
-    reading: Reading,
+    reading: ReadOptions,
     advance: Callable[[float, str], None],
     finished: Callable[[Reader], None] = lambda _: None,
 ) -> Iterator[Passage]:
@@ -107,7 +107,7 @@ def read_passages(
     return bundled(passages())
 
 
-def read_lines(source: Source, reading: Reading) -> Iterator[list[str]]:
+def read_lines(source: Source, reading: ReadOptions) -> Iterator[list[str]]:
     """A source's lines as they are, blank ones too, in batches of as many as have arrived."""
     if not reading.ready and is_markup(source):
         raise NgramError(f"{source.name} is not plain text, so it has no lines to score")
@@ -133,7 +133,7 @@ def content_hash(source: Source) -> bytes:
         return hashlib.file_digest(cast(BufferedIOBase, content), "sha256").digest()
 
 
-def _passages(blocks: Iterable[str], reading: Reading) -> Iterator[Passage]:
+def _passages(blocks: Iterable[str], reading: ReadOptions) -> Iterator[Passage]:
     text, layout, continued = "", None, False
     for block in chain(blocks if reading.ready else _bodies(blocks), [None]):
         text += block or ""

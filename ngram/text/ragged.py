@@ -31,7 +31,7 @@ def take_rows(values: Ints, indptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
     return out, ends
 
 
-class Rows:
+class RaggedRows:
     """Rows that can be appended to. Appending leaves arrays that were taken earlier valid."""
 
     def __init__(self) -> None:

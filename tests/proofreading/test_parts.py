@@ -11,13 +11,13 @@ from ngram import NgramError, contexts_of
 from ngram.proofreading.candidates import Candidates
 from ngram.proofreading.density import USUAL, Density
 from ngram.proofreading.edits import patch_of
-from ngram.proofreading.injection import inject_errors
 from ngram.proofreading.learning import LearntModel
 from ngram.proofreading.network import Inputs, Network
 from ngram.proofreading.passage import last_of, next_of, sum_near
 from ngram.proofreading.spelling import slip_cost, sound_of
 from ngram.proofreading.training.examples import ranker_examples, read
 from ngram.proofreading.training.fitting import fit, fresh_network, gradients, logistic_loss
+from ngram.proofreading.training.injection import inject_errors
 from ngram.proofreading.training.ranker import train
 from ngram.proofreading.training.syntax import softmax_loss, train_syntax
 from ngram.proofreading.weights import trained

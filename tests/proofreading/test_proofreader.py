@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import ngram
 from ngram import NgramError, contexts_of
-from ngram.proofreading import ranker, session
+from ngram.proofreading import incremental, ranker
 from ngram.proofreading.findings import KINDS
+from ngram.proofreading.incremental import Session
 from ngram.proofreading.proofreader import Proofreader
-from ngram.proofreading.session import Session
 from ngram.text.document import plain_document
 from ngram_corpora import DRAFT
 
@@ -182,7 +182,7 @@ def test_any_text_gives_findings_in_order_inside_it(text):
 
 
 def test_a_session_rechecks_only_what_changed(monkeypatch):
-    monkeypatch.setattr(session, "SHORT", 0)
+    monkeypatch.setattr(incremental, "SHORT", 0)
     text, proofreader = DRAFT.read_text(encoding="utf-8"), Proofreader(bundled())
     editor = Session(proofreader)
     before = editor.check(document(text))

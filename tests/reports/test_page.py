@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from manuscript.stand_in import command, write
+from book.stand_in import command, write
 from reports.test_terminal import HOSTILE, HOSTILE_NAME
 
 playwright = pytest.importorskip("playwright.sync_api")

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from manuscript.stand_in import command, proofread, write
+from book.stand_in import command, proofread, write
 from ngram.reports.terminal import View
 
 HOSTILE = "A <script>alert(1)</script>\x1b[2J\x9b\u202e [bold red]x[/] \x1b]0;t\x07 teh end."

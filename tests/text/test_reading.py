@@ -13,7 +13,7 @@ from ngram.text.characters import text_of
 from ngram.text.decoding import BOM, decode, decode_blocks
 from ngram.text.document import plain_document
 from ngram.text.paragraphs import find_layout
-from ngram.text.passages import Reader, Reading, read_lines
+from ngram.text.passages import Reader, ReadOptions, read_lines
 from ngram.text.sources import Source, find_sources
 from prose import story
 
@@ -28,7 +28,7 @@ def wrapped(width=70, between="\n\n", **options):
 
 
 def paragraphs_of(source, **reading):
-    text = "".join(text_of(passage.points) for passage in Reader(source, Reading(**reading)))
+    text = "".join(text_of(passage.points) for passage in Reader(source, ReadOptions(**reading)))
     return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
 
 
@@ -175,5 +175,5 @@ def test_a_walk_takes_each_real_file_once_in_natural_order(tmp_path):
 
 def test_lines_are_kept_as_they_are(monkeypatch):
     monkeypatch.setattr(passages, "PASSAGE", 2)
-    batches = read_lines(Source.of_text("a\r\r\n\r\nb c\rd"), Reading())
+    batches = read_lines(Source.of_text("a\r\r\n\r\nb c\rd"), ReadOptions())
     assert [line for batch in batches for line in batch] == ["a", "", "b c", "d"]

@@ -4,6 +4,7 @@ import click
 from click.core import ParameterSource
 
 import ngram
+from ngram.choices import SMOOTHINGS
 from ngram_cli import options
 
 FIXED_BY_THE_MODEL = ("order", "vocab", "tokenizer", "smoothing", "prune")
@@ -29,7 +30,7 @@ NOT_FOR_DENSE = ("prune", "memory", "threads", "scratch", "scheduler")
 )
 @click.option(
     "--smoothing",
-    type=click.Choice(["kneser-ney", "mle"]),
+    type=click.Choice(SMOOTHINGS),
     default="kneser-ney",
     show_default=True,
     help="The model's default; a query can choose the other.",

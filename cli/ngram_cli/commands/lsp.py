@@ -13,6 +13,6 @@ def command(model: str | None) -> None:
 
     The editor starts this command. Settings come from the ngram.toml beside each file.
     """
-    from ngram.reports.editor import Editor
+    from ngram.lsp.server import Editor
 
     Editor(model).serve()

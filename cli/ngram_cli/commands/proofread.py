@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from ngram.choices import METHODS, REPORT_FORMATS, SENSITIVITIES
 from ngram.errors import NgramError
 from ngram.proofreading.findings import KINDS
 from ngram_cli import options
@@ -29,7 +30,7 @@ def _kinds(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 @options.paths
 @click.option(
     "--format",
-    type=click.Choice(["pretty", "line", "json", "html"]),
+    type=click.Choice(REPORT_FORMATS),
     help="How to show findings. By default pretty, or what the name after -o implies.",
 )
 @click.option(
@@ -42,7 +43,7 @@ def _kinds(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 @click.option("-i", "--interactive", is_flag=True, help="Fix a text or Markdown file step by step.")
 @click.option(
     "--sensitivity",
-    type=click.Choice(["low", "normal", "high"]),
+    type=click.Choice(SENSITIVITIES),
     help="low shows only the surest findings; high finds more, with more false alarms.",
 )
 @click.option(
@@ -53,7 +54,7 @@ def _kinds(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 @options.model
 @click.option(
     "--method",
-    type=click.Choice(["ranker", "surprise"]),
+    type=click.Choice(METHODS),
     help="ranker (the default) weighs small edits; surprise flags every improbable token.",
 )
 @click.option(
@@ -86,7 +87,7 @@ def command(
     Beside the manuscript, ngram-words.txt lists words to accept and ngram.toml holds settings.
     Exits with 0 if nothing was found, 1 if something was, and 2 if a file could not be checked.
     """
-    from ngram.manuscript.review import find_manuscripts, proofread
+    from ngram.book.review import find_manuscripts, proofread
     from ngram.progress import note
     from ngram.reports.output import check_output, format_for, render, write_report
     from ngram.reports.terminal import View

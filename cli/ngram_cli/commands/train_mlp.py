@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import ngram
+from ngram.choices import OPTIMIZERS
 from ngram_cli import options
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -28,7 +29,7 @@ POSITIVE = click.IntRange(min=1)
 @click.option("--hidden", type=POSITIVE, help="Tanh units.  [default: 128; char: 200]")
 @click.option(
     "--optimizer",
-    type=click.Choice(["adam", "sgd"]),
+    type=click.Choice(OPTIMIZERS),
     default="adam",
     show_default=True,
     help="sgd is the article's loop: batches of 32, at a rate of 0.1 and then 0.01.",

@@ -10,7 +10,7 @@ from ngram.evaluation.plots.canvas import COLOURS, picture
 from ngram.models.mlp.training import SWEEP_WINDOW, Sweep, Training
 from ngram.text.characters import GLUE_MARK, SPACE_MARK
 from ngram.text.printable import printable
-from ngram.text.tokenizer import BOUNDARY
+from ngram.text.tokenization.tokenizer import BOUNDARY
 
 MOST_POINTS = 4000
 MOST_TOKENS = 120  # the commonest: more would hide one another

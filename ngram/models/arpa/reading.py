@@ -27,11 +27,17 @@ from ngram.errors import NgramError
 from ngram.models.arpa.parsing import UNLISTED_WORD, ArpaFile, Lines
 from ngram.progress import Stage, note, stage
 from ngram.storage.arrays import Draft
-from ngram.storage.levels import Rows, dtypes, write_levels
+from ngram.storage.levels import LevelSlice, dtypes, write_levels
 from ngram.text.decoding import decode
-from ngram.text.lexicon import Lexicon
-from ngram.text.tokenizer import BOUNDARY, BOUNDARY_PIECE, START_PIECE, UNKNOWN_PIECE, WordTokenizer
-from ngram.text.training import check_words
+from ngram.text.tokenization.tokenizer import (
+    BOUNDARY,
+    BOUNDARY_PIECE,
+    START_PIECE,
+    UNKNOWN_PIECE,
+    WordTokenizer,
+)
+from ngram.text.tokenization.training import check_words
+from ngram.text.tokenization.word_table import WordTable
 from ngram.threads import in_order
 
 LISTED, CHILD = np.uint64(1 << 32), np.uint64(1 << 39)  # tallies: lines, and longer contexts
@@ -136,14 +142,14 @@ def _spill(
 
 def _read_words(
     arpa: ArpaFile, section: Iterable[Lines], budget: Budget
-) -> tuple[WordTokenizer, Lexicon, tuple[Ints, Floats, Floats]]:
+) -> tuple[WordTokenizer, WordTable, tuple[Ints, Floats, Floats]]:
     """The dictionary, its words by fingerprint at each id plus 1, and the 1-grams."""
     # KenLM takes <UNK> for <unk>, but `lmplz` can write both. Then it is a word like any other.
     section = list(section)
     names = {name for lines in section for name in _UNKNOWN.findall(lines.text)}
     unknown = b"<UNK>" if names == {b"<UNK>"} else UNKNOWN_PIECE.encode()
     special = b"0 %b\n0 %b\n0 %b\n" % (START_PIECE.encode(), BOUNDARY_PIECE.encode(), unknown)
-    lexicon, listing = Lexicon(), io.BytesIO()
+    lexicon, listing = WordTable(), io.BytesIO()
     lexicon.add(arpa.parse(Lines(1, 0, special)).words.ravel())
     parts = []
     for lines in section:
@@ -164,7 +170,7 @@ def _read_words(
 
 
 def _read_ngrams(
-    arpa: ArpaFile, lexicon: Lexicon, vocab: int, lines: Lines
+    arpa: ArpaFile, lexicon: WordTable, vocab: int, lines: Lines
 ) -> tuple[int, Ints, Ints]:
     parsed = arpa.parse(lines)
     places = lexicon.find(parsed.words.ravel())
@@ -233,7 +239,7 @@ def _sort_rows(
     return path, sum_records(markers, layout.bits)
 
 
-def _linked(parts: list[list[Path]]) -> Iterator[tuple[int, Rows]]:
+def _linked(parts: list[list[Path]]) -> Iterator[tuple[int, LevelSlice]]:
     """Each level's saved rows, with the parents that the level below says they have."""
     for k, paths in enumerate(parts):
         source = _parents(parts[k - 1]) if k else iter([np.zeros(1, np.int64)])

@@ -10,9 +10,9 @@ from ngram.compiled import kernel
 from ngram.errors import NgramError
 from ngram.models.arpa.parsing import NEVER
 from ngram.models.base import Model
-from ngram.models.sparse import SparseModel
+from ngram.models.sparse.model import SparseModel
 from ngram.progress import stage
-from ngram.text.tokenizer import BOUNDARY, UNKNOWN_PIECE
+from ngram.text.tokenization.tokenizer import BOUNDARY, UNKNOWN_PIECE
 from ngram.threads import in_order
 
 QUERIED_AT_ONCE, PAGED_QUERIED_AT_ONCE, PRINTED_AT_ONCE = 1 << 16, 1 << 19, 1 << 16

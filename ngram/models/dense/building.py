@@ -5,10 +5,10 @@ from ngram.errors import NgramError
 from ngram.models.dense.model import DenseModel
 from ngram.models.dense.room import check_cube
 from ngram.models.inputs import Paths, Texts, choose_tokenizer, read_corpus
-from ngram.models.sparse import check_smoothing
+from ngram.models.sparse.model import check_smoothing
 from ngram.places import PathLike
 from ngram.storage.output import claim
-from ngram.text.tokenizer import Tokenizer
+from ngram.text.tokenization.tokenizer import Tokenizer
 
 
 def count_dense(

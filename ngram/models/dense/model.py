@@ -12,12 +12,12 @@ from ngram.errors import NgramError
 from ngram.models.base import Model, contexts_of, within_paragraph
 from ngram.models.dense.room import check_cube, dense_bytes
 from ngram.models.loading import save_model
-from ngram.models.sparse import check_smoothing
+from ngram.models.sparse.model import check_smoothing
 from ngram.places import PathLike
 from ngram.progress import stage
 from ngram.storage.arrays import Stored
 from ngram.storage.tokenizers import stored_tokenizer
-from ngram.text.tokenizer import Tokenizer
+from ngram.text.tokenization.tokenizer import Tokenizer
 
 COUNTED_AT_ONCE = 1 << 20
 

@@ -13,7 +13,7 @@ from ngram.compiled import kernel
 from ngram.models.base import within_paragraph
 from ngram.models.mlp.network import Network
 from ngram.progress import stage
-from ngram.text.tokenizer import BOUNDARY
+from ngram.text.tokenization.tokenizer import BOUNDARY
 
 EXAMPLES_AT_ONCE = 1 << 16  # gathered together, so that a step only slices
 MOMENTUM, SQUARE_MOMENTUM = 0.9, 0.999  # Kingma and Ba (2015)

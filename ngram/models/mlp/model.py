@@ -12,7 +12,7 @@ from ngram.models.mlp.network import Network, Weights
 from ngram.places import PathLike
 from ngram.storage.arrays import Stored
 from ngram.storage.tokenizers import stored_tokenizer
-from ngram.text.tokenizer import Tokenizer
+from ngram.text.tokenization.tokenizer import Tokenizer
 
 CONTEXTS_AT_ONCE = 1 << 13  # enough to repay a product for each class, and about 20 MB
 UNKNOWN_LOG_PROB = -16.0  # of a character that the dictionary lacks

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
+from ngram.choices import OPTIMIZERS
 from ngram.errors import NgramError
 
-OPTIMIZERS = ("adam", "sgd")
 ALPHABET = 256  # a dictionary up to this size is treated as characters
 STEPS_A_PASS = 600  # what the default batch aims for: larger ones are quicker but learn less
 MOST_EXAMPLES = 6_500_000  # about two minutes' worth at 20,000 tokens, on two cores

@@ -10,7 +10,7 @@ import numpy as np
 from ngram.arrays import Ints
 from ngram.errors import NgramError
 from ngram.places import whole_file
-from ngram.text.tokenizer import BOUNDARY, Tokenizer
+from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer
 
 ARTICLE_SEED = 42  # with Python's own shuffle, this gives the article's very split of the names
 FEWEST_PARAGRAPHS = 10

@@ -20,7 +20,7 @@ from ngram.models.mlp.splits import Splits, split_paragraphs
 from ngram.places import PathLike
 from ngram.progress import note, stage
 from ngram.storage.output import claim
-from ngram.text.tokenizer import Tokenizer
+from ngram.text.tokenization.tokenizer import Tokenizer
 
 SWEEP_STEPS = 1000
 SWEEP_EXPONENTS = {"sgd": (-3, 1), "adam": (-4, 0)}  # far enough to see the loss turn up

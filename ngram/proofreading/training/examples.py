@@ -12,13 +12,13 @@ from ngram.arrays import Floats, Ints
 from ngram.models.base import Model
 from ngram.proofreading import continuation
 from ngram.proofreading.edits import NONE, Edits, Patch, patch_of
-from ngram.proofreading.injection import LabelledError, inject_errors, patched
 from ngram.proofreading.manuscript import Manuscript
 from ngram.proofreading.network import Inputs, Network
 from ngram.proofreading.passage import Passage, after, before, last_of
 from ngram.proofreading.ranker import shortlists
 from ngram.proofreading.reading import Reading
 from ngram.proofreading.spelling import VOWEL, slip_cost
+from ngram.proofreading.training.injection import LabelledError, inject_errors, patched
 from ngram.proofreading.training.novelty import with_new_words
 from ngram.proofreading.vocabulary import Vocabulary
 

@@ -19,7 +19,7 @@ from ngram.proofreading.training.confusions import confusions, irregular_verbs, 
 from ngram.proofreading.training.word_classes import affinity, by_ending, cluster
 from ngram.proofreading.training.word_lists import twins, word_levels
 from ngram.proofreading.vocabulary import bare, base_of
-from ngram.text.words import split_words
+from ngram.text.tokenization.words import split_words
 
 LEAST_BOOKS = 5  # a word that SCOWL lacks is kept if this many books use it
 OWN_CLASSES = 480

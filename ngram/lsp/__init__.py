@@ -1,0 +1,1 @@
+"""The language server: findings as you type, in any editor that speaks the protocol."""

@@ -1,0 +1,1 @@
+"""Findings written into a copy of a Word document."""

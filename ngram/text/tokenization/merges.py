@@ -1,0 +1,46 @@
+"""Choosing a BPE dictionary whose pieces all occur.
+
+In a small corpus, one piece in twenty is only a step on the way to a longer one. It would hold a
+place in the dictionary, and a share of the probability, and never be counted. SentencePiece can
+merge through such a piece without ever giving it out, if it is marked unused. We put those past the
+end of the dictionary, and fill their places with later merges.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ngram.text.tokenization.tokenizer import PieceTokenizer
+
+SPARE = 0.2  # of the dictionary: the further merges to train, to fill the places from
+ROUNDS = 3  # each leaves about a fifth as many idle pieces as the one before
+WORDS_A_PIECE = 5  # with more distinct words than this for each piece, hardly any piece is idle
+
+
+def without_idle_pieces(trained: PieceTokenizer, words: list[str], vocab: int) -> PieceTokenizer:
+    """`vocab` pieces from a tokenizer trained with more, given every word of the corpus."""
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+    model = ModelProto.FromString(trained.data)
+    pieces, normal = list(model.pieces), ModelProto.SentencePiece.NORMAL
+    merges = [i for i, piece in enumerate(pieces) if piece.type == normal and len(piece.piece) > 1]
+    spare, idle = len(pieces) - vocab, list[int]()
+    if spare <= 0:
+        return trained
+    for round_ in range(ROUNDS + 1):
+        left_out = {*idle, *merges[len(merges) - spare + len(idle) :]}
+        kept = [i for i in range(len(pieces)) if i not in left_out]
+        tokenizer = _tokenizer(model, [pieces[i] for i in kept], [pieces[i] for i in idle])
+        if round_ == ROUNDS or len(idle) == spare:
+            break
+        counts = np.bincount(tokenizer.encode_spellings(words)[0], minlength=vocab)
+        idle += np.intersect1d(np.array(kept)[counts == 0], merges)[: spare - len(idle)].tolist()
+    return tokenizer
+
+
+def _tokenizer(model: Any, kept: list[Any], idle: list[Any]) -> PieceTokenizer:
+    edited = type(model)(trainer_spec=model.trainer_spec, normalizer_spec=model.normalizer_spec)
+    edited.pieces.extend([*kept, *idle])
+    for piece in edited.pieces[len(kept) :]:
+        piece.type = piece.UNUSED
+    return PieceTokenizer("bpe", edited.SerializeToString(deterministic=True))

@@ -1,0 +1,174 @@
+"""A tokenizer from a corpus's word counts."""
+
+import io
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from sentencepiece import SentencePieceTrainer
+
+from ngram.arrays import Ints
+from ngram.budget import Budget
+from ngram.errors import NgramError
+from ngram.progress import note, stage
+from ngram.text.characters import SPACE_MARK, code_points, text_of
+from ngram.text.tokenization import merges
+from ngram.text.tokenization.tokenizer import (
+    BOUNDARY_PIECE,
+    PIECE_KINDS,
+    START_PIECE,
+    UNKNOWN_PIECE,
+    WHITESPACE,
+    PieceTokenizer,
+    Tokenizer,
+    WordTokenizer,
+)
+from ngram.text.tokenization.word_table import Census
+from ngram.text.tokenization.words import Spellings, split_words
+
+KINDS = (*PIECE_KINDS, WHITESPACE)
+VOCAB_SIZES = range(8, 250_001)
+MOST_READY_WORDS = 1 << 24
+# Past either size, the census of prose forgets its rarer half. No budget changes them, so none
+# changes the tokenizer.
+MOST_CENSUS_WORDS, MOST_CENSUS_LETTERS = 1 << 20, 1 << 23
+LETTERS_A_WORD = 9  # training reads no more letters than this many for each word that it may read
+BYTE_FALLBACK_FROM = 2000  # its 256 pieces would crowd a smaller dictionary
+LONGEST_WORD = 48  # longer ones, as in Chinese, are trained on in parts
+RARE_LETTERS = 1e-4  # the share of the text that a crowded dictionary may leave unspelled
+
+
+def check_settings(kind: str, vocab: int) -> None:
+    if kind not in KINDS:
+        raise NgramError(f"the tokenizer must be {', '.join(KINDS)} or a model, not {kind!r}")
+    if kind in ("bpe", "unigram") and vocab not in VOCAB_SIZES:
+        raise NgramError(f"--vocab must be from {VOCAB_SIZES[0]} to {VOCAB_SIZES[-1]:,}")
+
+
+def train_on_text(text: str, kind: str = "bpe", vocab: int = 20_000) -> Tokenizer:
+    """Train on prose held in memory, one paragraph a line."""
+    words = split_words(text)
+    return train([(words.distinct, np.bincount(words.ids))], kind, vocab)
+
+
+def train(
+    blocks: Iterable[tuple[Spellings, Ints]],
+    kind: str,
+    vocab: int,
+    budget: Budget | None = None,
+    known: bytes = b"",
+) -> Tokenizer:
+    """Train on the distinct spellings of each block of a corpus, and their counts."""
+    check_settings(kind, vocab)
+    if kind == WHITESPACE:
+        return _list_words(blocks, budget or Budget.of(), known)
+    if kind == "char":
+        return _list_letters(blocks)
+    wanted = max(3 * vocab, 30_000) if vocab <= 100_000 else 300_000
+    census = _take_census(blocks)
+    spellings, counts = census.commonest(wanted, LETTERS_A_WORD * wanted)
+    small = kind == "bpe" and len(census) <= min(
+        merges.WORDS_A_PIECE * vocab, MOST_CENSUS_WORDS // 4
+    )
+    words = census.commonest(len(census), census.letters)[0].composed() if small else []
+    del census
+    fallback = vocab >= BYTE_FALLBACK_FROM
+    unspelled = _unspelled(spellings, counts, room=vocab - 2 - 256 * fallback)
+    parts = re.compile(f"[^{re.escape(unspelled)}\n]{{1,{LONGEST_WORD}}}")
+    lines = [
+        f"{part}\t{count}"
+        for word, count in zip(spellings.composed(), counts.tolist(), strict=True)
+        for part in parts.findall(word)
+    ]
+    size = int(vocab * (1 + merges.SPARE * small))
+    # Without bytes to fall back on, the unknown piece is counted, and `lmplz` refuses <unk>.
+    options = {"byte_fallback": fallback, "unk_piece": UNKNOWN_PIECE if fallback else "<?>"}
+    tokenizer = _sentencepiece(lines, kind, vocab_size=size, unk_id=1, **options)
+    if small:
+        tokenizer = merges.without_idle_pieces(tokenizer, words, vocab)
+    if tokenizer.vocab < vocab:
+        note(f"This corpus supports a dictionary of {tokenizer.vocab:,} tokens, not {vocab:,}.")
+    return tokenizer
+
+
+def _take_census(blocks: Iterable[tuple[Spellings, Ints]]) -> Census:
+    census = Census()
+    for spellings, counts in blocks:
+        census.add(spellings.shortened(8 * LONGEST_WORD), counts)
+        if len(census) > MOST_CENSUS_WORDS or census.letters > MOST_CENSUS_LETTERS:
+            kept = census.commonest(MOST_CENSUS_WORDS // 2, MOST_CENSUS_LETTERS // 2)
+            census = Census()
+            census.add(*kept)
+    return census
+
+
+def _unspelled(spellings: Spellings, counts: Ints, room: int) -> str:
+    """The rarest letters, which get no token when the alphabet would crowd the dictionary."""
+    words = spellings.composed()
+    weights = np.repeat(counts, [len(word) for word in words])
+    letters, places = np.unique(code_points("".join(words)), return_inverse=True)
+    totals = np.bincount(places, weights)
+    ranked = np.argsort(-totals, kind="stable")
+    needed = 1 + np.searchsorted(np.cumsum(totals[ranked]), (1 - RARE_LETTERS) * totals.sum())
+    return text_of(letters[ranked[min(room, max(int(needed), room // 2)) :]])
+
+
+def _list_letters(blocks: Iterable[tuple[Spellings, Ints]]) -> Tokenizer:
+    letters: set[str] = set()
+    spaces = 0  # beyond the one that each paragraph begins with, which is no token
+    for spellings, counts in blocks:
+        words = spellings.composed()
+        letters.update("".join(words))
+        spaces += int(counts @ [word.startswith(SPACE_MARK) - (not word) for word in words])
+    alphabet = sorted(letters - (set() if spaces else {SPACE_MARK}))
+    lines = [f"{letter}\t1" for letter in alphabet]
+    return _sentencepiece(lines, "char", vocab_size=len(lines) + 2, unk_id=len(lines) + 1)
+
+
+def _list_words(
+    blocks: Iterable[tuple[Spellings, Ints]], budget: Budget, known: bytes
+) -> Tokenizer:
+    """The `known` words, then every other in the order that they first appear."""
+    lexicon, listing = WordTokenizer(known).lexicon, io.BytesIO()
+    listing.write(known)
+    for spellings, _ in blocks:
+        words = spellings.take(lexicon.add(spellings.fingerprints)[1]).strings()
+        if reserved := {START_PIECE, BOUNDARY_PIECE}.intersection(words):
+            raise NgramError(
+                f"the text holds {min(reserved)}: remove it, as each line gets its own"
+            )
+        listing.write("".join(f"{w}\n" for w in words).encode())
+        check_words(lexicon.size, budget)
+    return WordTokenizer(listing.getvalue())
+
+
+def check_words(words: int, budget: Budget) -> None:
+    """Refuse a dictionary of ready-made words that is too large, at all or for the budget."""
+    if words > MOST_READY_WORDS:
+        raise NgramError(f"a dictionary may have {MOST_READY_WORDS:,} words at most")
+    budget.beside(words)
+
+
+def _sentencepiece(lines: list[str], kind: str, **options: Any) -> PieceTokenizer:
+    model = io.BytesIO()
+    with stage("Training the tokenizer"):
+        SentencePieceTrainer.train(
+            sentence_iterator=iter(lines),
+            model_writer=model,
+            input_format="tsv",
+            model_type=kind,
+            eos_id=0,
+            bos_id=-1,
+            normalization_rule_name="identity",
+            add_dummy_prefix=False,
+            remove_extra_whitespaces=False,
+            split_by_unicode_script=False,
+            split_by_number=False,
+            character_coverage=1.0,
+            hard_vocab_limit=False,
+            num_threads=1,  # the unigram model, and every model's file, would vary with the number
+            minloglevel=2,
+            **options,
+        )
+    return PieceTokenizer(kind, model.getvalue())

@@ -1,0 +1,131 @@
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from text.formats.samples import in_every_format, read
+
+WORDS = st.sampled_from(["the", "café", "“Well,”", "don’t", "AT&T", "😀", "end.", "x<y", "Zoë—no"])
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.lists(st.lists(WORDS, min_size=1, max_size=9).map(" ".join), min_size=1, max_size=4))
+def test_every_format_gives_the_same_prose(paragraphs):
+    for name, data in in_every_format(paragraphs).items():
+        assert read(name, data).text == "\n".join(paragraphs), name
+
+
+@pytest.mark.parametrize(
+    ("source", "prose"),
+    [
+        ("un*believ*able, **she** _said_.", "unbelievable, she said."),
+        ("---\ntitle: Teh\n---\n# One {#a}\nText.", "One\nText."),
+        ("+++\ntitle = 'x'\n+++\nText.", "Text."),
+        ("---\nShe left.\n\n---\nHe stayed.\n\n---\n\nEnd.", "She left.\nHe stayed.\nEnd."),
+        ("A [link](http://teh.x 'teh') and [[Teh|this]].\n\n[a]: /teh", "A link and this."),
+        ("Run `teh` or <http://teh.x> ![teh](a.png)", "Run \ufffc or \ufffc \ufffc"),
+        ("One.\n\n```\nTeh code.\n```\n\n    x = teh(1)\n\nTwo.", "One.\nTwo."),
+        ("\tShe *ran* off.\n\n\tHe stayed\nat home.", "She ran off.\nHe stayed at home."),
+        ("\tShe ran.\n\tHe stayed.\n", "She ran.\nHe stayed."),
+        ("> It was\r\n> late, well-\r\n> nigh one.", "It was late, well-nigh one."),
+        (
+            "She ran. He did not.\nIt rained.\nThey met.",
+            "She ran. He did not.\nIt rained.\nThey met.",
+        ),
+        (
+            '"Go.\nNow," he said.\n\nShe went.\nIt rained.',
+            '"Go. Now," he said.\nShe went. It rained.',
+        ),
+        ("- one\n  - two\n\n| a | b |\n|---|---|\n| c | d |", "one\ntwo\na\nb\nc\nd"),
+        ("Fish &amp; chips[^1] \\*now[^2].\n\n[^1]: Hot.", "Fish & chips *now.\nHot."),
+        ("A <!-- teh --> <i>b</i> %%teh%% c <code>teh</code>", "A b c \ufffc"),
+        (
+            "<div>\nIn <b>here</b>.\n</div>\n\n<Come home> she sent.",
+            "In here.\n<Come home> she sent.",
+        ),
+        ("Roses are red,  \nViolets are  \nblue.", "Roses are red,\nViolets are blue."),
+        ("One\rline.\r\rTwo.", "One line.\nTwo."),
+        ("", ""),
+    ],
+)
+def test_markdown(source, prose):
+    assert read("a.md", source).text == prose
+
+
+def test_the_paragraphs_option_overrides_markdown():
+    assert read("a.md", "one\ntwo", paragraphs="lines").text == "one\ntwo"
+    assert (
+        read("a.md", "She ran. So.\nHe did.", paragraphs="wrapped").text == "She ran. So. He did."
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "prose"),
+    [
+        ("<p>It\r\n   was <em> un</em>fair.<p>Next", "It was unfair.\nNext"),
+        ("<head><title>Teh</title><style>p{}</style><p>Hi.<script>a<b</script>", "Hi."),
+        ("<p>caf&eacute; &#8220;x&#x201d; R&D &amp;c 1 < 2", "café “x” R&D &c 1 < 2"),
+        ("<p>So<sup><a href=#n>1</a></sup> on the 4<sup>th</sup>.", "So on the 4th."),
+        ("<p>A <del>bad</del> <ins>good</ins> <code>teh</code>.", "A good \ufffc."),
+        ("<p>Open <code>teh<p>Next.", "Open \ufffc\nNext."),
+        (
+            "<pre>x = teh(1);</pre><pre>Dear Ann,\nI am well.\n\nBye.</pre>",
+            "Dear Ann, I am well.\nBye.",
+        ),
+        ("<td>a</td><td>b <br>\n c.<br><br>D</td>", "a\nb c.\nD"),
+        ("<![if !supportLists]>One<![endif]> <![odd]>two.", "One two."),
+        (
+            "<p>An <span class='pagenum'>[12]</span>end.</p><div hidden><div>x</div>y</div>",
+            "An end.",
+        ),
+    ],
+)
+def test_html(source, prose):
+    assert read("a.html", source).text == prose
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.html"])
+def test_spans_count_code_points_in_the_file(name):
+    source = "😀 é <b>bold</b>\r\nthen teh caf&eacute; end"
+    document = read(name, source)
+    for word, typed in [("teh", "teh"), ("café", "caf&eacute;"), ("bold then", "bold</b>\r\nthen")]:
+        at = document.text.index(word)
+        assert source[slice(*document.span(at, at + len(word)))] == typed
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *"ab.é😀 *_`<>[]()&\\\t\n\r#-|",
+                "    ",
+                "<p>",
+                "<br>",
+                "&amp;",
+                "<!--",
+                "-->",
+                "\n\n",
+                "A.",
+            ]
+        )
+    ).map("".join),
+    st.sampled_from(["a.md", "a.html"]),
+)
+def test_any_markup_maps_its_letters_back_in_order(source, name):
+    document = read(name, source, encoding="utf-8")
+    assert list(document.offsets) == sorted(document.offsets)
+    for character, offset in zip(document.text, document.offsets, strict=True):
+        assert not character.isalpha() or source[offset] == character
+
+
+@pytest.mark.parametrize("name", ["book.txt", "book.md", "book.html"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_files_as_they_are_really_saved(name, encoding, line_end):
+    paragraphs = ["“The café,” she said—twice.", "It’s shut."]
+    text = in_every_format(paragraphs)[name].decode()
+    data = f"\n\n{text}\n\n\n".replace("\n", line_end).encode(encoding)
+    prose = unicodedata.normalize("NFC", read(name.upper(), data).text)
+    assert prose == "\n".join(paragraphs)
