@@ -59,5 +59,5 @@ def cramped(monkeypatch):
 def private_cache(tmp_path_factory):
     """Keeps the tests out of the user's own cache folder."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("NGRAM_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield

@@ -6,10 +6,10 @@ from http import HTTPStatus
 from importlib.metadata import version
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
+from ngram.cache import cache_folder
 from ngram.errors import NgramError
 from ngram.progress import note, stage
+from ngram.renaming import rename
 from ngram_corpora.manifest import Entry, entries
 
 MIRROR = "https://gutenberg.pglaf.org"  # Project Gutenberg's main site blocks robots
@@ -26,8 +26,7 @@ def fetch(name: str, mirror: str | None = None, cache: Path | None = None) -> Pa
     """
     listed = entries(name)
     mirror = (mirror or os.environ.get("NGRAM_MIRROR") or MIRROR).rstrip("/")
-    cache = Path(cache or os.environ.get("NGRAM_CACHE") or user_cache_path("ngram")).expanduser()
-    folder = cache / "corpora" / name
+    folder = Path(cache or cache_folder()).expanduser() / "corpora" / name
     addresses = {entry.file: url for entry in listed if (url := _address(entry, mirror))}
     if len(addresses) < len(listed):
         note(f"Leaving out {len(listed) - len(addresses)} books that have no Gutenberg edition.")
@@ -70,7 +69,7 @@ def _download(url: str, target: Path) -> bool:
         start = partial.read_bytes()[:256].lstrip().lower()
         if not start or start.startswith((b"<!doctype", b"<html")):
             raise NgramError(f"{url} gave a web page or nothing, where a text was expected")
-        partial.replace(target)
+        rename(partial, target)
     except requests.HTTPError as error:
         status = getattr(error.response, "status_code", None)
         if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
