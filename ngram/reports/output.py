@@ -79,9 +79,9 @@ def write_report(
     path = Path(output)
     format = format_for(path, format)
     if format == "docx":
-        from ngram.reports.docx.comments import commented_copy
+        from ngram.reports.docx.copies import reviewed_copy
 
-        data = commented_copy(review, explain)
+        data = reviewed_copy(review, explain)
     else:
         lines = render(review, format, View(explain=explain))
         data = "".join(line + "\n" for line in lines).encode()

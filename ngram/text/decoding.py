@@ -15,18 +15,28 @@ BOM = "\ufeff"
 
 
 class Decoded(NamedTuple):
-    """`((BOM if bom else "") + text).encode(encoding)` gives the file's bytes again."""
+    """A file's text. It is `exact` if encoding it gives the file's own bytes again."""
 
     text: str
     encoding: str
     bom: bool
+    exact: bool = True
+
+    def encoded(self, text: str) -> bytes:
+        """A new text for the file, unless writing it would alter bytes that no edit touched."""
+        if not self.exact:
+            raise NgramError(
+                f"the file cannot be written back exactly as {self.encoding}; save it as UTF-8"
+            )
+        return (BOM * self.bom + text).encode(self.encoding)
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
     """Decode a whole file, dropping its byte order mark and keeping its line ends."""
     encoding = _exact(encoding or _detect(data, name), data)
     text = _decode(codecs.getincrementaldecoder(encoding)(), data, True, name, encoding)
-    return Decoded(text.removeprefix(BOM), encoding, text.startswith(BOM))
+    exact = encoding == "utf-8" or text.encode(encoding, "replace") == data
+    return Decoded(text.removeprefix(BOM), encoding, text.startswith(BOM), exact)
 
 
 def decode_blocks(blocks: Iterable[bytes], name: str, encoding: str | None = None) -> Iterator[str]:

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import IO, TYPE_CHECKING
 
 from ngram.errors import NgramError
 from ngram.text.formats.limits import ARCHIVE_LIMIT, TEXT_LIMIT, check_size
 
 if TYPE_CHECKING:
     from ngram.text.document import Document
+    from ngram.text.formats.archive import Archive
+    from ngram.text.formats.docx.history import Span, Status
+    from ngram.text.formats.edits import Edit
+    from ngram.text.formats.prose import Extracted
     from ngram.text.sources import Source
 
 _BY_SUFFIX = {
@@ -24,13 +30,13 @@ _HOW_TO_EXPORT = {
     "pdf": "a PDF cannot be read; in the program that made it, export the book as .docx or text",
     "doc": "an old or password-protected Word file; export it with Save As, as a plain .docx",
     "pages": "a Pages file cannot be read; in Pages, choose File > Export To > Word (.docx)",
-    "odt": "an .odt file cannot be read; in LibreOffice, export it with Save As, as .docx",
     "gdoc": "this is a link to a Google Doc; there, export it with File > Download, as .docx",
     "kindle": "a Kindle book cannot be read; export it as EPUB or .docx",
     "binder": "this index cannot be read; give the .scriv folder of a project that Scrivener opens",
 }
 _HTML_START = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)[\s>]", re.IGNORECASE)
 _ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
+ARCHIVES = ("docx", "epub", "odt")  # the formats that `corrected` writes
 HEAD = 256  # bytes enough to know a format by
 
 
@@ -101,18 +107,73 @@ def parse_text(path: str, source: str, kind: str, paragraphs: str = "auto") -> D
     return plain_document(path, source, paragraphs)
 
 
-def _extract(name: str, data: bytes, kind: str) -> str:
+def corrected(name: str, data: bytes, edits: Iterable[Edit]) -> bytes:
+    """A Word, EPUB or .odt file with spans of its document's `source` replaced, and no more."""
+    kind = format_of(PurePath(name).suffix.lower(), data)
+    if kind not in ARCHIVES:
+        raise NgramError(f"{name}: fixes cannot be written into this format; export it as .docx")
+    kind, archive = open_archive(name, data, kind)
+    if kind == "epub":
+        from ngram.text.formats.epub import corrected_epub
+
+        return corrected_epub(archive, edits)
+    if kind == "odt":
+        from ngram.text.formats.odt import corrected_odt
+
+        return corrected_odt(archive, edits)
+    from ngram.text.formats.docx.package import Package
+    from ngram.text.formats.docx.reading import WordText
+    from ngram.text.formats.docx.runs import corrected_docx
+
+    return corrected_docx(WordText(Package(archive)), edits)
+
+
+def earlier_review(name: str, data: bytes, spans: Iterable[Span]) -> list[Status]:
+    """What became of a finding on each span, if the file is a Word copy that we once reviewed.
+
+    Each is "new", "open" (its comment is still there) or "dismissed".
+    """
+    if format_of(PurePath(name).suffix.lower(), data) == "docx":
+        from ngram.text.formats.docx.history import statuses, was_reviewed
+        from ngram.text.formats.docx.package import Package
+        from ngram.text.formats.docx.reading import WordText
+
+        kind, archive = open_archive(name, data, "docx")
+        if kind == "docx" and was_reviewed(package := Package(archive)):
+            return statuses(WordText(package), spans)
+    return ["new" for _ in spans]
+
+
+def open_archive(name: str, data: bytes | IO[bytes], kind: str) -> tuple[str, Archive]:
+    """The archive, and its format now that its members can be seen."""
+    from ngram.text.formats.archive import Archive
+
+    archive = Archive(data, name)
+    if "META-INF/container.xml" in archive:
+        return "epub", archive
+    return "odt" if "content.xml" in archive else kind, archive
+
+
+def _extract(name: str, data: bytes, kind: str) -> Extracted:
     if kind == "rtf":
+        from ngram.text.formats.prose import Extracted
         from ngram.text.formats.rtf import rtf_text
 
-        return rtf_text(data, name)
-    from ngram.text.formats.archive import Archive, locked
-    from ngram.text.formats.docx import docx_text
-    from ngram.text.formats.epub import CONTAINER, epub_text
-
+        return Extracted(rtf_text(data, name))
     if kind == "locked":
+        from ngram.text.formats.archive import locked
+
         raise locked(name)
-    archive = Archive(data, name)
-    if CONTAINER in archive or kind == "epub":
+    kind, archive = open_archive(name, data, kind)
+    if kind == "epub":
+        from ngram.text.formats.epub import epub_text
+
         return epub_text(archive)
-    return docx_text(archive)
+    if kind == "odt":
+        from ngram.text.formats.odt import odt_text
+
+        return odt_text(archive)
+    from ngram.text.formats.docx.package import Package
+    from ngram.text.formats.docx.reading import WordText
+
+    return WordText(Package(archive)).extracted()

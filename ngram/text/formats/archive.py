@@ -1,9 +1,14 @@
-"""The zip archives of XML that .docx and EPUB files are."""
+"""The zip archives of XML that .docx, .odt and EPUB files are."""
 
 import io
 import posixpath
+import shutil
 import zipfile
 import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
+from typing import IO
 from urllib.parse import unquote
 
 from lxml import etree
@@ -31,6 +36,11 @@ def parse_xml(data: bytes, name: str) -> Element:
         raise damaged(name, f"bad XML at line {error.lineno}") from None
 
 
+def serialized(root: Element) -> bytes:
+    tree = root.getroottree()
+    return etree.tostring(tree, xml_declaration=True, encoding="UTF-8", standalone=True)
+
+
 def resolve(member: str, link: str) -> str:
     """The member that `link` names, seen from `member`.
 
@@ -44,10 +54,10 @@ def resolve(member: str, link: str) -> str:
 class Archive:
     """An archive that refuses to unpack past the limits."""
 
-    def __init__(self, data: bytes, name: str) -> None:
+    def __init__(self, data: bytes | IO[bytes], name: str) -> None:
         self.name, self._text_read = name, 0
         try:
-            self._zip = zipfile.ZipFile(io.BytesIO(data))
+            self._zip = zipfile.ZipFile(io.BytesIO(data) if isinstance(data, bytes) else data)
         except _DAMAGE:
             raise damaged(name, "cut short, or not what its name says") from None
         members = self._zip.infolist()
@@ -62,27 +72,56 @@ class Archive:
     def __contains__(self, member: str) -> bool:
         return _key(member) in self._members
 
-    def read(self, member: str) -> bytes:
-        """The bytes of a member that holds text or markup."""
+    @contextmanager
+    def open(self, member: str) -> Iterator[IO[bytes]]:
+        """A member that holds text or markup. It gives no more than its stated size."""
         if member not in self:
             raise damaged(self.name, f"{member} is missing")
         info = self._members[_key(member)]
         self._text_read += info.file_size
         check_size(self.name, self._text_read, TEXT_LIMIT)
-        return self._unpack(info)
+        with self._unpacking(info) as stream:
+            yield stream
+
+    def read(self, member: str) -> bytes:
+        with self.open(member) as stream:
+            return stream.read(self._members[_key(member)].file_size + 1)
 
     def xml(self, member: str) -> Element:
         return parse_xml(self.read(member), self.name)
 
-    def verify(self) -> None:
-        """Check every member, pictures included, against its stated size and checksum."""
-        for info in self._zip.infolist():
-            self._unpack(info)
+    def stream(self, member: str, names: Iterable[str]) -> Iterator[Element]:
+        """The elements with those local names, each as soon as all of it has been parsed."""
+        tags = ["{*}" + name for name in names]
+        with self.open(member) as stream:
+            try:
+                for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False):
+                    yield element
+            except etree.XMLSyntaxError as error:
+                raise damaged(self.name, f"bad XML at line {error.lineno}") from None
 
-    def _unpack(self, info: zipfile.ZipInfo) -> bytes:
+    def rewritten(self, members: Mapping[str, bytes], comment: bytes = b"") -> bytes:
+        """A copy with those members replaced or added. The others keep their bytes and order."""
+        new = {_key(name): data for name, data in members.items()}
+        out = io.BytesIO()
+        with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.comment = comment
+            for key, info in self._members.items():
+                if key in new:
+                    archive.writestr(copy(info), new[key])
+                    continue
+                with self._unpacking(info) as old, archive.open(copy(info), "w") as target:
+                    shutil.copyfileobj(old, target)
+            for name, data in members.items():
+                if name not in self:
+                    archive.writestr(name, data)
+        return out.getvalue()
+
+    @contextmanager
+    def _unpacking(self, info: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
         try:
             with self._zip.open(info) as stream:
-                return stream.read(info.file_size + 1)  # bounded, even if the stated size is false
+                yield stream
         except _DAMAGE:
             raise damaged(self.name, f"{info.filename} cannot be unpacked") from None
 

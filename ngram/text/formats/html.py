@@ -4,6 +4,7 @@ import re
 from html import unescape
 from html.parser import HTMLParser
 
+from ngram.text.document import HeadingSpan
 from ngram.text.formats.prose import LINE_BREAK, OBJECT, Prose, reads_like_prose
 
 BLOCKS = frozenset(
@@ -14,6 +15,7 @@ BLOCKS = frozenset(
 CODE = frozenset({"code", "kbd", "samp", "tt", "var"})
 _OBJECTS = CODE | {"img", "math", "svg"}
 _UNSEEN = frozenset({"del", "nav", "rp", "rt", "script", "style", "template", "textarea", "title"})
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _VOID = frozenset({"br", "hr", "img", "input", "link", "meta", "wbr"})
 _REFERENCE_MARK = re.compile(r"noteref|pagebreak|pagenum|backlink|footnote-(ref|back)|noteanc")
 _ENTITY = re.compile(r"&#?\w{1,32};?")
@@ -45,6 +47,7 @@ class _Reader(HTMLParser):
         self.prose, self.source, self.base = prose, source, base
         self.skipped, self.depth = "", 0  # the element being passed over, and how many are open
         self.preformatted = self.raised = False
+        self.heading_start = 0
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in BLOCKS:
@@ -54,6 +57,8 @@ class _Reader(HTMLParser):
             return
         at = self.base + self.getpos()[1]
         self.preformatted |= tag == "pre"
+        if tag in _HEADINGS:
+            self.heading_start = at
         self.raised |= tag == "sup"
         if tag == "br":
             self.prose.add(LINE_BREAK, at, at + len(self.get_starttag_text() or ""))
@@ -68,6 +73,9 @@ class _Reader(HTMLParser):
             self.skipped = tag if self.depth else ""
         if tag in BLOCKS:
             self._break_block()
+        if tag in _HEADINGS:
+            end = self.base + self.getpos()[1]
+            self.prose.headings.append(HeadingSpan(self.heading_start, end, int(tag[1])))
         self.preformatted &= tag != "pre"
         self.raised &= tag != "sup"
 

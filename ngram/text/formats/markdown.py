@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from pyromark import Options, events_with_range
 
+from ngram.text.document import HeadingSpan
 from ngram.text.formats.prose import LINE_BREAK, OBJECT, Prose, reads_like_prose
 
 _OPTIONS = (
@@ -36,6 +37,7 @@ _FOREIGN_MARKS = re.compile(r"\[\^[\w-]+\]:?|\{[#.][^{}\n]*\}|%%[^%]*%%|:::.*|==
 _SENTENCE_END = r"[.!?…—:][\"'”’)*_]*"
 _LINE_END = re.compile(_SENTENCE_END + r"\s*$")
 _INNER_END = re.compile(r"[a-z]{3}[.!?][\"'”’)*_]* +[\"'“‘(*_]*[A-Z]")
+_SCENE_END = re.compile(r"(?!#)(?s:.*)[.!?…][\"'”’*_]*\s+-+\s*$")  # a scene break, not an underline
 _HALF_WORD = re.compile(r"[^\W\d_]-[\s>]+[^\W\d_]")  # a compound, wrapped at its hyphen
 WRAP_WIDTHS = range(55, 101)
 LINES_SAMPLED = 300
@@ -126,6 +128,8 @@ def _read(source: str, events: list[Event], soft_break: str, indent_parts: bool)
             elif tag not in _INLINE:
                 prose.end_paragraph()
                 in_code = False
+            if kind == "Start" and tag == "Heading" and not _SCENE_END.match(source, start, end):
+                prose.headings.append(HeadingSpan(start, end, int(value[tag]["level"][1])))
             if tag == "HtmlBlock":
                 from ngram.text.formats.html import add_html
 

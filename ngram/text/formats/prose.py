@@ -1,19 +1,37 @@
 """Prose gathered from between the markup, with the place that each piece came from."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ngram.arrays import Ints
 from ngram.text.characters import code_points, text_of
-from ngram.text.document import Document, plain_document
+from ngram.text.document import Document, HeadingSpan, plain_document
 
 OBJECT = "\ufffc"  # stands for inline code, a formula or a picture: it is there, but is not prose
 LINE_BREAK = "\v"  # a break inside a paragraph
+NOTES_TITLE = "Notes and text boxes"
 _BREAK_IN_SENTENCE = re.compile(r"(?<![ \t\v])[ \t]*\v[ \t]*(?=[a-z])")
 _CODE_SIGNS = re.compile(r"[={}\\|`]|\w[(\[]|\w_\w|^[ \t]*[$#>/]", re.MULTILINE)
 _SENTENCE_END = re.compile(r"\w[.!?…—,][\"'”’_*]*(?:\s|$)")
+
+
+class Extracted(NamedTuple):
+    """The text of a format that no one edits as text, one paragraph a line."""
+
+    text: str
+    headings: Sequence[HeadingSpan] = ()
+
+
+def capitals(text: str) -> str:
+    """Text as it shows when it is formatted in capitals, with its length kept: `ß` stays."""
+    upper = text.upper()
+    if len(upper) == len(text):
+        return upper
+    return "".join(letter if len(letter.upper()) > 1 else letter.upper() for letter in text)
 
 
 def reads_like_prose(block: str) -> bool:
@@ -39,6 +57,7 @@ class Prose:
     def __init__(self) -> None:
         self._texts, self._starts = ["\n"], [0]
         self._wide: dict[int, int] = {}
+        self.headings: list[HeadingSpan] = []
         self._omitted: re.Pattern[str] | None = None
 
     def add(self, text: str, start: int, end: int) -> None:
@@ -63,21 +82,32 @@ class Prose:
         """Leave out whatever matches in the collected text."""
         self._omitted = pattern
 
-    def plain(self) -> str:
-        """The text alone, with its line breaks still marked."""
-        return "".join(self._texts[1:])
+    def end_of(self, offset: int) -> int:
+        """Where the character that begins at `offset` ends in the source."""
+        return self._wide.get(offset, offset + 1)
+
+    def gathered(self) -> tuple[str, Ints]:
+        """The text, with its line breaks still marked, and the offset of each character."""
+        lengths = np.fromiter(map(len, self._texts), np.int64, len(self._texts))
+        shifts = np.array(self._starts) - (np.cumsum(lengths) - lengths)
+        offsets = np.repeat(shifts, lengths) + np.arange(lengths.sum())
+        return "".join(self._texts[1:]), offsets[1:]
 
     def document(self, path: str, source: str) -> MarkupDocument:
         text, offsets = self._settled()
         inner = plain_document(path, text, "lines")
-        return MarkupDocument(path, source, inner.text, offsets[inner.offsets], self._wide)
+        return MarkupDocument(
+            path,
+            source,
+            inner.text,
+            offsets[inner.offsets],
+            self._wide,
+            heading_spans=self.headings,
+        )
 
     def _settled(self) -> tuple[str, Ints]:
         """The text and its offsets. A line break ends a paragraph unless the sentence goes on."""
-        text = "".join(self._texts)
-        lengths = np.fromiter(map(len, self._texts), np.int64, len(self._texts))
-        shifts = np.array(self._starts) - (np.cumsum(lengths) - lengths)
-        offsets = np.repeat(shifts, lengths) + np.arange(len(text))
+        text, offsets = self.gathered()
         cuts = [found.span() for found in self._omitted.finditer(text)] if self._omitted else []
         joins = [at.span() for at in _BREAK_IN_SENTENCE.finditer(text)] if "\v" in text else []
         text = text.replace(LINE_BREAK, "\n")
@@ -87,13 +117,14 @@ class Prose:
         for start, end in joins:
             points[start], kept[start + 1 : end] = ord(" "), False
         for start, end in cuts:
-            is_spaced = text[start - 1] == " " and text[end : end + 1] == " "
+            is_spaced = text[start - 1 : start] == " " and text[end : end + 1] == " "
             kept[start : end + is_spaced] = False
         return text_of(points[kept]), offsets[kept]
 
 
-def extracted_document(path: str, text: str) -> Document:
+def extracted_document(path: str, extracted: Extracted) -> Document:
     """The document for a format that no one edits as text: offsets count in the text itself."""
-    prose = Prose()
+    prose, text = Prose(), extracted.text
+    prose.headings += extracted.headings
     prose.add(text, 0, len(text))
     return prose.document(path, text.replace(LINE_BREAK, "\n"))

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ngram.text.characters import code_points
-from ngram.text.document import Document
+from ngram.text.document import Document, HeadingSpan
 from ngram.text.formats.markdown import markdown_prose
 from ngram.text.formats.prose import MarkupDocument
 
@@ -44,7 +44,17 @@ def spliced(old: Document, source: str) -> Document | None:
     wide = {at: to for at, to in old.wide.items() if at < start}
     wide |= {at + start: to + start for at, to in new.wide.items()}
     wide |= {at + growth: to + growth for at, to in old.wide.items() if at >= end}
-    return MarkupDocument(old.path, source, old.text[:i] + new.text + old.text[j:], offsets, wide)
+    headings = [
+        *(span for span in old.heading_spans if span.start < start),
+        *(_moved(span, start) for span in new.heading_spans),
+        *(_moved(span, growth) for span in old.heading_spans if span.start >= end),
+    ]
+    text = old.text[:i] + new.text + old.text[j:]
+    return MarkupDocument(old.path, source, text, offsets, wide, heading_spans=headings)
+
+
+def _moved(span: HeadingSpan, shift: int) -> HeadingSpan:
+    return span._replace(start=span.start + shift, end=span.end + shift)
 
 
 def _read(block: str, layout: str) -> MarkupDocument:

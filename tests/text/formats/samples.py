@@ -44,8 +44,9 @@ def paragraph(*parts):
     return "<w:p>" + "".join(p if p.startswith("<w:") else run(p) for p in parts) + "</w:p>"
 
 
-def word_file(*blocks, footnote=None, comment=None):
+def word_file(*blocks, footnote=None, comment=None, styles=""):
     document = docx.Document()
+    document.styles.element.extend(parse_xml(f"<w:styles {NAMESPACES}>{styles}</w:styles>"))
     for block in list(parse_xml(f"<w:body {NAMESPACES}>{''.join(blocks)}</w:body>")):
         document.element.body.sectPr.addprevious(block)
     if comment:
@@ -123,6 +124,24 @@ def epub_file(*pages, extra=None):
     )
 
 
+def odt_file(body, styles="", named_styles=""):
+    names = {"fo": "xsl-fo-compatible", "draw": "drawing"}
+    spaces = " ".join(
+        f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{names.get(prefix, prefix)}:1.0"'
+        for prefix in ("office", "text", "style", "fo", "draw", "table")
+    )
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.text",
+            "content.xml": f"<office:document-content {spaces}><office:automatic-styles>{styles}"
+            f"</office:automatic-styles><office:body><office:text>{body}</office:text>"
+            "</office:body></office:document-content>",
+            "styles.xml": f"<office:document-styles {spaces}><office:styles>{named_styles}"
+            "</office:styles></office:document-styles>",
+        }
+    )
+
+
 def rtf_file(*paragraphs):
     def spelled(text):
         units = memoryview(text.encode("utf-16-le")).cast("h")
@@ -141,5 +160,6 @@ def in_every_format(paragraphs):
         "book.html": f"<!doctype html><title>Bok</title>{page}".encode(),
         "book.docx": word_file(*(paragraph(run(p[:5]), run(p[5:], "<w:i/>")) for p in paragraphs)),
         "book.epub": epub_file(page),
+        "book.odt": odt_file("".join(f"<text:p>{escape(p)}</text:p>" for p in paragraphs)),
         "book.rtf": rtf_file(*paragraphs),
     }

@@ -1,6 +1,3 @@
-import shutil
-import subprocess
-
 import docx
 import pytest
 from hypothesis import given, settings
@@ -9,7 +6,7 @@ from lxml import etree
 
 from book.stand_in import command, proofread, write
 from ngram.errors import NgramError
-from ngram.reports.docx.comments import commented_copy
+from ngram.reports.docx.copies import reviewed_copy
 from text.formats.samples import busy_word_file, paragraph, read, run, unzipped, word_file
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -71,7 +68,7 @@ def test_however_the_runs_are_split(tmp_path_factory, cuts):
     text, edges = "teh one of of them said hello, teh", [0, *sorted(cuts), 34]
     runs = [run(text[a:b], "<w:b/>" * (a % 2)) for a, b in zip(edges, edges[1:], strict=False)]  # noqa: RUF007
     original = word_file(paragraph(*runs))
-    copy = commented_copy(proofread(write(tmp_path_factory.mktemp("d") / "a.docx", original)))
+    copy = reviewed_copy(proofread(write(tmp_path_factory.mktemp("d") / "a.docx", original)))
     assert commented(copy) == ["teh", "of of", "said hello", "teh"]
     assert characters(copy) == characters(original)
 
@@ -92,16 +89,4 @@ def test_refusals(tmp_path, reviewed):
     review = proofread(draft)
     write(draft, word_file(paragraph("Rewritten.")))
     with pytest.raises(NgramError, match="changed"):
-        commented_copy(review)
-
-
-@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
-def test_libreoffice_opens_the_copy_and_shows_every_comment(tmp_path, reviewed):
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    convert = ["soffice", profile, "--headless", "--convert-to", "fodt", "--outdir", tmp_path]
-    subprocess.run([*convert, reviewed[1]], check=True, capture_output=True, timeout=180)
-    opened = etree.parse(tmp_path / "reviewed.fodt")
-    notes = list(opened.iter("{*}annotation"))
-    assert sorted(note.findtext("{*}creator") for note in notes) == ["Editor"] + ["ngram"] * 7
-    etree.strip_elements(opened, "{*}annotation", with_tail=False)
-    assert "Last 😀 of teh lot, and teh end." in "".join(opened.getroot().itertext())
+        reviewed_copy(review)

@@ -1,0 +1,1 @@
+"""Word documents: reading them, correcting them, and what a reviewed copy remembers."""

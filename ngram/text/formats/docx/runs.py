@@ -1,0 +1,176 @@
+"""Changing a Word document's text, by splitting its runs where the changes begin and end."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
+from itertools import count, groupby, pairwise
+
+from ngram.text.formats.archive import Element
+from ngram.text.formats.docx.package import attribute, local_name, qualified
+from ngram.text.formats.docx.reading import Piece, Story, WordText
+from ngram.text.formats.edits import Change, Edit, changes_of
+
+_XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+
+
+def corrected_docx(word: WordText, edits: Iterable[Edit]) -> bytes:
+    changes = changes_of(word.package.name, word.text, edits)
+    for runs, own in with_copies(word, changes, fresh_ids(word)):
+        for change in own:
+            neighbour, is_after = runs.neighbour(change)
+            word.package.mark_changed(neighbour)
+            if change.text:
+                new = runs.new_run(change)
+                (neighbour.addnext if is_after else neighbour.addprevious)(new)
+        for run in (run for change in own for run in runs.within(change.start, change.end)):
+            word.package.mark_changed(run)
+            parent_of(run).remove(run)
+    return word.package.saved()
+
+
+def fresh_ids(word: WordText) -> Iterator[int]:
+    """Numbers that no comment, bookmark or tracked change in the document has."""
+    package = word.package
+    parts = [package.part(package.main), *map(package.related, ("footnotes", "endnotes"))]
+    taken = {
+        attribute(element, "id")
+        for part in (*parts, package.related("comments"))
+        if part is not None
+        for element in part.iterfind(f".//*[@{qualified(part, 'id')}]")
+    }
+    return (number for number in count() if str(number) not in taken)
+
+
+def with_copies(
+    word: WordText, changes: Sequence[Change], ids: Iterator[int], edges: Iterable[int] = ()
+) -> list[tuple["Runs", Sequence[Change]]]:
+    """The document's runs with the changes, then the same for each second copy of a text box.
+
+    Word keeps such a copy for older programs. `edges` are further offsets to split runs at.
+    """
+    copies: list[tuple[Runs, Sequence[Change]]] = []
+    starts = [change.start for change in changes]
+    for start, end, content in word.text_boxes:
+        own = changes[bisect_left(starts, start) : bisect_left(starts, end)]
+        forms = next(content.iterancestors("{*}AlternateContent"), None) if own else None
+        for other in () if forms is None else forms.iterfind("{*}Fallback//{*}txbxContent"):
+            story = Story(word.story.styles, word.package.name)
+            story.size = start
+            story.read(other)
+            if (
+                other is not content
+                and "".join(p.text for p in story.pieces) == word.text[start:end]
+            ):
+                copies.append((Runs(story.pieces, own, ids), own))
+    return [(Runs(word.story.pieces, changes, ids, edges), changes), *copies]
+
+
+def parent_of(element: Element) -> Element:
+    return next(element.iterancestors())
+
+
+def set_text(element: Element, text: str) -> None:
+    element.text = text
+    element.set(_XML_SPACE, "preserve")
+
+
+class Runs:
+    """A story whose runs are split so that each change, and each of `edges`, lies between runs."""
+
+    def __init__(
+        self,
+        pieces: Sequence[Piece],
+        changes: Sequence[Change],
+        ids: Iterator[int],
+        edges: Iterable[int] = (),
+    ) -> None:
+        self._ids = ids
+        self._cuts = sorted({*edges, *(at for c in changes for at in (c.start, c.end))})
+        starts, ends = [c.start for c in changes], [c.end for c in changes]
+        self._pieces: list[Piece] = []
+        held = (piece for piece in pieces if piece.element is not None)
+        for run, group in groupby(held, _run_of):
+            own = list(group)
+            start, end = own[0].start, own[-1].start + len(own[-1].text)
+            is_cut = bisect_left(self._cuts, start) < bisect_right(self._cuts, end)
+            is_changed = bisect_left(starts, end) > bisect_right(ends, start)
+            self._pieces += self._split(run, own) if is_cut or is_changed else own
+        self._starts = [piece.start for piece in self._pieces]
+
+    def piece_at(self, offset: int) -> Piece:
+        """The piece that holds `offset`, or else the last one before it."""
+        return self._pieces[max(bisect_right(self._starts, offset) - 1, 0)]
+
+    def run_at(self, offset: int) -> Element:
+        return _run_of(self.piece_at(offset))
+
+    def within(self, start: int, end: int) -> list[Element]:
+        """The runs that hold the text between two of the offsets at which runs were split."""
+        pieces = self._pieces[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
+        return list(dict.fromkeys(map(_run_of, pieces)))
+
+    def neighbour(self, change: Change) -> tuple[Element, bool]:
+        """The run that a change's new text goes beside, and whether it goes after it."""
+        return self.run_at(change.beside), change.beside < change.end
+
+    def new_run(self, change: Change) -> Element:
+        """A run with the change's text, formatted as its neighbour is."""
+        piece = self.piece_at(change.beside)
+        run = self._like(_run_of(piece))
+        for former in run.findall("{*}rPr/{*}rPrChange"):
+            parent_of(former).remove(former)
+        typed = piece.element.text if piece.element is not None else None
+        is_shown_in_capitals = typed and typed != piece.text and typed.upper() == piece.text
+        run.append(text := run.makeelement(qualified(run, "t")))
+        set_text(text, change.text.lower() if is_shown_in_capitals else change.text)
+        return run
+
+    def _like(self, run: Element) -> Element:
+        """An empty run with the same formatting."""
+        new = run.makeelement(run.tag, dict(run.attrib))
+        first = next(iter(run), None)
+        if first is not None and local_name(first) == "rPr":
+            new.append(deepcopy(first))
+            for former in new.iterfind("{*}rPr/{*}rPrChange"):
+                former.set(qualified(former, "id"), str(next(self._ids)))
+        return new
+
+    def _split(self, run: Element, pieces: list[Piece]) -> list[Piece]:
+        """Split at the cuts, and around whatever is not text, which no deletion may take."""
+        by_element = {piece.element: piece for piece in pieces}
+        children = [child for child in run if local_name(child) != "rPr"]
+        split: list[Piece] = []
+        current, after_text = run, None
+        for child in children:
+            run.remove(child)
+        for child in children:
+            piece = by_element.get(child)
+            parts = self._parts(piece, child) if piece else [(None, child)]
+            for part, element in parts:
+                goes_on = part and after_text and not self._is_cut(part.start)
+                if after_text is not None and not goes_on and (part or after_text):
+                    previous, current = current, self._like(run)
+                    previous.addnext(current)
+                current.append(element)
+                after_text = part is not None
+                split += [part] if part else []
+        return split
+
+    def _parts(self, piece: Piece, element: Element) -> Sequence[tuple[Piece | None, Element]]:
+        end = piece.start + len(piece.text)
+        inner = self._cuts[bisect_right(self._cuts, piece.start) : bisect_left(self._cuts, end)]
+        if not inner or local_name(element) != "t":
+            return [(piece, element)]
+        parts, typed = [], element.text or ""
+        for i, j in pairwise(at - piece.start for at in (piece.start, *inner, end)):
+            set_text(part := element.makeelement(element.tag), typed[i:j])
+            parts.append((Piece(piece.start + i, piece.text[i:j], part, piece.aside), part))
+        return parts
+
+    def _is_cut(self, offset: int) -> bool:
+        return bisect_left(self._cuts, offset) < bisect_right(self._cuts, offset)
+
+
+def _run_of(piece: Piece) -> Element:
+    assert piece.element is not None
+    return parent_of(piece.element)
