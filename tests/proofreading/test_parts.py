@@ -69,12 +69,14 @@ def test_injected_errors_are_labelled_so_that_mending_them_restores_the_text(see
     assert text == clean
 
 
-def test_injection_keeps_to_the_kinds_asked_for():
-    _, errors = inject_errors(story(40), 20, kinds=["quotes", "spelling"])
-    assert {error.kind for error in errors} == {"quotes", "spelling"}
+def test_injection_follows_the_emphasis_on_each_kind():
+    _, errors = inject_errors(story(40), 20, emphasis={"spelling": 0, "quotes": 100})
+    kinds = [error.kind for error in errors]
+    assert "spelling" not in kinds
+    assert kinds.count("quotes") > len(kinds) / 2
     assert inject_errors("", 20) == ("", [])
     with pytest.raises(NgramError, match="rhyme"):
-        inject_errors("A word.", kinds=["rhyme"])
+        inject_errors("A word.", emphasis={"rhyme": 1})
 
 
 def test_a_learnt_model_sums_to_one_and_favours_what_it_learnt(story_model):

@@ -1,6 +1,7 @@
 """Which real words are written in place of which."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from importlib.resources import files
 from itertools import permutations, product
 from math import log
@@ -46,6 +47,7 @@ def read_list(name: str) -> str:
     return " ".join(line for line in lines if not line.startswith("#"))
 
 
+@cache
 def irregular_verbs() -> dict[str, list[str]]:
     """The past and the participle of each irregular verb."""
     return {base: forms for base, *forms in map(str.split, read_list("irregular.txt").split(","))}

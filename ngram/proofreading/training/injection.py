@@ -1,7 +1,7 @@
 """Puts labelled errors into clean text."""
 
 import random
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -16,10 +16,16 @@ from ngram.proofreading.lexicon import POSSESSIVE, STANDARD, english
 from ngram.proofreading.misspelling import misspell
 from ngram.proofreading.passage import Passage, after, before
 from ngram.proofreading.slips import WORDING, Slip
-from ngram.proofreading.speech import addressed
+from ngram.proofreading.speech import ALSO_SAYING, SAYING, addressed, find_tags
 from ngram.proofreading.vocabulary import LOWER, TITLE, Vocabulary, in_case
 
 APART = 3  # clean tokens between errors
+_SPELT_OUT = {
+    "i’m": "am was", "it’s": "is was", "i’ll": "will", "we’ll": "will", "i’ve": "have",
+    "you’re": "are", "that’s": "is", "he’s": "is was", "we’re": "are were", "there’s": "is",
+}  # fmt: skip
+_QUANTIFIERS = "two three four five six ten few several many both these those various"
+_QUESTION_TAGS = "right eh huh okay isn’t aren’t don’t didn’t wasn’t won’t haven’t"
 
 
 class LabelledError(NamedTuple):
@@ -43,20 +49,20 @@ class Way(NamedTuple):
 
 
 def inject_errors(
-    text: str, rate: float = 5.0, seed: int = 0, kinds: Collection[str] | None = None
+    text: str, rate: float = 5.0, seed: int = 0, emphasis: Mapping[str, float] = {}
 ) -> tuple[str, list[LabelledError]]:
     """Text with about `rate` errors per 1,000 words, and where they are.
 
-    The text has one paragraph a line. `kinds` limits the errors to some kinds of finding.
+    The text has one paragraph a line. `emphasis` multiplies the share of some kinds of finding.
     """
     passage, draw = Passage(text, Vocabulary()), np.random.default_rng(seed)
     ways = _Spoiler(passage, random.Random(seed)).ways()
-    if unknown := set(kinds or ()) - {way.kind for way in ways}:
+    if unknown := set(emphasis) - {way.kind for way in ways}:
         raise NgramError(f"cannot put in errors of the kind {min(unknown)!r}")
-    ways = [way for way in ways if (kinds is None or way.kind in kinds) and way.where.any()]
+    ways = [way for way in ways if emphasis.get(way.kind, 1) and way.where.any()]
     if not ways:
         return text, []
-    shares = np.array([way.share for way in ways])
+    shares = np.array([way.share * emphasis.get(way.kind, 1) for way in ways])
     wanted = draw.multinomial(round(rate * passage.words / 1000), shares / shares.sum())
     taken, patches = np.zeros(len(passage), bool), []
     for way, count in sorted(zip(ways, wanted, strict=True), key=lambda each: each[1]):
@@ -110,7 +116,14 @@ class _Spoiler:
         self.evenly: Floats = np.exp(-0.25 * np.maximum(passage.entry("log_count"), 7))
 
     def ways(self) -> list[Way]:
-        return [*self._words(), *self._confusions(), *self._capitals(), *self._marks()]
+        return [
+            *self._words(),
+            *self._revisions(),
+            *self._confusions(),
+            *self._capitals(),
+            *self._marks(),
+            *self._habits(),
+        ]
 
     def _words(self) -> list[Way]:
         passage, typed, choose, pair = self.passage, self.typed, self.choose, self.pair
@@ -176,6 +189,41 @@ class _Spoiler:
             Way("grammar", 0.5, pair & passage.among("a") & ~passage.capital, lambda i: "an"),
         ]
 
+    def _revisions(self) -> list[Way]:
+        """What a half-finished revision leaves behind, or takes away."""
+        passage, typed, choose, pair = self.passage, self.typed, self.choose, self.pair
+        triple = pair & after(pair) & self.common
+        needed = passage.among("a an the to of") & ~passage.capital
+        verb = (passage.entry("tense") != 0) | before(passage.among("to could would will can"))
+        verb &= self.common & before(passage.capital | passage.among("he she they we to could"))
+        contracted = self.word & passage.among(" ".join(_SPELT_OUT))
+
+        def dropped(i: int) -> str:
+            return f"{typed(i)} {typed(i + 2)}"
+
+        def echo(i: int) -> str:
+            near = i + choose.choice((-3, -2, -1, 2, 3))
+            return (
+                f"{typed(i)} {typed(near)} {typed(i + 1)}" if self.common[near] else typed(i, i + 1)
+            )
+
+        def twice(i: int) -> str:
+            return f"{typed(i)} {choose.choice(_SPELT_OUT[passage.folded(i)].split())}"
+
+        return [
+            Way("missing-word", 3, pair & after(pair & needed), dropped, 3),
+            Way("missing-word", 2, pair & after(pair & verb), dropped, 3),
+            Way("extra-word", 1.5, pair & passage.inside, echo, 2),
+            Way(
+                "extra-word",
+                0.5,
+                triple & passage.inside,
+                lambda i: f"{typed(i, i + 1)} " * 2 + typed(i + 2),
+                3,
+            ),
+            Way("extra-word", 0.4, pair & contracted, twice),
+        ]
+
     def _confusions(self) -> list[Way]:
         passage = self.passage
         shares = {
@@ -199,7 +247,23 @@ class _Spoiler:
         helper = passage.among(
             "is are was were has have does doesn’t don’t wasn’t weren’t this these"
         )
-        return [*ways, Way("grammar", 3, helper & self.common, partial(confuse, Slip.AGREEMENT))]
+        typos = next(way.where for way in ways if way.kind == "word-choice") > 0
+        small = typos & (passage.entry("log_count") > 11) & (passage.entry("length") < 5)
+        shorter = [
+            len(word) > 2 and word[-1] != "s" and passage.vocabulary.is_standard(word[:-1])
+            for word in map(passage.vocabulary.words.__getitem__, distinct.tolist())
+        ]
+        counted = self.common & before(passage.among(_QUANTIFIERS) | before(passage.among("of")))
+        counted &= np.array([each.endswith("s") for each in passage.spellings])[passage.spelling]
+        counted &= np.isin(passage.word, list(_confused_for()[Slip.AGREEMENT]))
+        cut_short = self.common & np.array(shorter)[which]
+        return [
+            *ways,
+            Way("grammar", 3, helper & self.common, partial(confuse, Slip.AGREEMENT)),
+            Way("grammar", 1, counted, partial(confuse, Slip.AGREEMENT)),
+            Way("word-choice", 4, small * self.evenly, partial(confuse, Slip.TYPO)),
+            Way("word-choice", 2, cut_short * self.evenly, lambda i: self.typed(i)[:-1]),
+        ]
 
     def _capitals(self) -> list[Way]:
         passage, typed, word = self.passage, self.typed, self.word
@@ -248,4 +312,53 @@ class _Spoiler:
             Way("spacing", 0.5, comma | stop, lambda i: f"{typed(i)} {typed(i + 1)}", 2),
             Way("quotes", 2, closed, lambda i: typed(i, i + 1), 3),
             Way("quotes", 1, opened, lambda i: typed(i + 1), 2),
+        ]
+
+    def _habits(self) -> list[Way]:
+        """Mistakes in dialogue and sentence ends that some writers make again and again."""
+        passage, typed, word = self.passage, self.typed, self.word
+        tag, speaks = find_tags(passage).any, passage.among(f"{SAYING} {ALSO_SAYING}")
+        stop, comma = (word & after(passage.among(mark) & self.prose) for mark in ".,")
+        closed = after(passage.closes, 2) & after(word, 3)
+        resumed = after(passage.opens, 2) & after(word, 3) & ~passage.quoted
+        clause = after(passage.among("he she it they we i that there you"), 2)
+        modifier = after(passage.compounds) & after(self.pair, 2) & before(passage.is_word)
+        endings = [each.endswith(("ing", "ed")) for each in passage.spellings]
+        modifier &= after(np.array(endings)[passage.spelling], 2) & self.common
+        question_tag = after(passage.among(_QUESTION_TAGS), 2) & passage.quoted
+        question_tag &= after(passage.among("?"), 3) | after(passage.among("?"), 4)
+        called = passage.capital & before(passage.opens) & ~passage.among("i")
+        owners = word & after(passage.among("’") & ~passage.closes) & after(word, 2) & self.common
+
+        def marked_as(mark: str, tokens: int) -> Callable[[int], str]:
+            def spoil(i: int) -> str:
+                return typed(i) + mark + typed(i, i + tokens - 1)[len(typed(i, i + 1)) :]
+
+            return spoil
+
+        def recased(i: int) -> str:
+            return typed(i)[0].swapcase() + typed(i)[1:]
+
+        def spliced(i: int) -> str:
+            return f"{typed(i)}, {typed(i + 2) if passage.folded(i + 2) == 'i' else recased(i + 2)}"
+
+        kind, lower = "punctuation", word & ~passage.capital
+        return [
+            Way(kind, 1, stop & resumed & ~speaks, marked_as(",", 3), 3),
+            Way(kind, 1, stop & closed & ~after(tag, 3), marked_as(",", 3), 3),
+            Way(kind, 1, comma & closed & after(tag, 3), marked_as(".", 3), 3),
+            Way(kind, 0.7, (comma | stop) & after(passage.closes, 2), marked_as("", 3), 3),
+            Way(kind, 0.5, stop & after(passage.is_end, 2), typed, 2),
+            Way(kind, 1.5, stop & clause & ~passage.quoted, spliced, 3),
+            Way(kind, 0.7, comma & question_tag, marked_as("", 3), 3),
+            Way(kind, 0.7, comma & called & after(word, 2), marked_as("", 3), 3),
+            Way(kind, 0.7, modifier, lambda i: f"{typed(i)} {typed(i + 2)}", 3),
+            Way(kind, 0.3, owners, typed, 2),
+            Way("capitalization", 0.7, lower & before(passage.closes) & tag, recased),
+            Way(
+                "capitalization",
+                0.7,
+                lower & before(passage.opens) & before(passage.among(","), 2),
+                recased,
+            ),
         ]

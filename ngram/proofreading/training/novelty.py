@@ -20,8 +20,11 @@ SHARED_CLASS = 150  # members; a class this large is one of nouns, verbs or adje
 _WORD = re.compile(r"(?<= )[a-z]{3,}(?=[ ,.?!])")
 
 
-def with_new_words(text: str, choose: random.Random) -> str:
-    """The text with some words swapped, wherever they occur, for rare words of the same class."""
+def with_new_words(text: str, choose: random.Random, only_invented: bool = False) -> str:
+    """The text with some words swapped, wherever they occur, for rare words of the same class.
+
+    A reader that knows what words mean should learn from `only_invented` ones.
+    """
     lexicon, uses, rare = english(), Counter(_WORD.findall(text)), _rare_words()
     share, swaps = choose.uniform(0, NEW_WORDS), {}
     for word, times in uses.items():
@@ -31,6 +34,8 @@ def with_new_words(text: str, choose: random.Random) -> str:
             if roll < INVENTED * (3 if times > 1 else 0.5):
                 other = choose.choice(pool)
                 new = other[: choose.randint(2, 4)] + new[-choose.randint(2, 4) :]
+            elif only_invented:
+                new = word
             if (new[0] in "aeiou") == (word[0] in "aeiou"):
                 swaps[word] = new.capitalize() if roll > 1 - BRANDED else new
     return _WORD.sub(lambda found: swaps.get(found[0], found[0]), text)
