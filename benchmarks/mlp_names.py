@@ -18,8 +18,8 @@ from ngram.models.mlp.recipe import Recipe
 from ngram.models.mlp.training import mean_loss, train_mlp
 
 RECIPES = {
-    "The article's first MLP": Recipe(3, 2, 100, "sgd", learning_rate=0.1),
-    "The article's larger MLP": Recipe(3, 10, 200, "sgd"),
+    "Agrawal's first MLP": Recipe(3, 2, 100, "sgd", learning_rate=0.1),
+    "Agrawal's larger MLP": Recipe(3, 10, 200, "sgd"),
     "Context 8, embedding 24, hidden 384": Recipe(8, 24, 384),
 }
 COUNTED_ORDERS = (3, 5)

@@ -1,4 +1,4 @@
-"""The MLP article's training loop, in our NumPy and in PyTorch, on the same examples.
+"""Agrawal's training loop, in our NumPy and in PyTorch, on the same examples.
 
 pip install torch
 python -m benchmarks.mlp_speed names.txt [--steps 20000]

@@ -9,6 +9,7 @@ SMOOTHINGS = ("kneser-ney", "mle")
 OPTIMIZERS = ("adam", "sgd")
 METHODS = ("ranker", "surprise")
 SENSITIVITIES = ("low", "normal", "high")
+VARIETIES = ("american", "british")
 REPORT_FORMATS = ("pretty", "line", "json", "html")
 
 

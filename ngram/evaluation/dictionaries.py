@@ -17,7 +17,7 @@ LARGEST_SHARED_INT = 256  # CPython makes a new object for any other
 
 @dataclass(frozen=True)
 class Dictionaries:
-    """`triples[a, b, c] / pairs[a, b]` is the article's count ratio."""
+    """`triples[a, b, c] / pairs[a, b]` is Rohrer's count ratio."""
 
     triples: Counter[tuple[int, ...]]
     pairs: Counter[tuple[int, ...]]

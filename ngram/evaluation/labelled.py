@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ngram.errors import NgramError
 from ngram.places import PathLike
-from ngram.proofreading.training.injection import LabelledError, inject_errors
+from ngram.proofreading.training.errors.injection import LabelledError, inject_errors
 from ngram.text.decoding import decode
 from ngram.text.document import Document, plain_document
 from ngram.text.formats import read_bytes, read_document

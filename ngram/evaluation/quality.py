@@ -1,4 +1,4 @@
-"""How well each model proofreads, under the article's rule and under the full proofreader."""
+"""How well each model proofreads, under Rohrer's rule and under the full proofreader."""
 
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -83,7 +83,7 @@ def bench_quality(
             bits = score(corpus.test, model, paragraphs="lines").bits_per_byte
             yield from evaluate(model, "ranker", sets, curves, pooled, bits)
             if isinstance(model, DenseModel):
-                model.smoothing = "mle"  # as the article has it
+                model.smoothing = "mle"  # as Rohrer has it
             yield from evaluate(model, "surprise", sets, curves, pooled, bits)
             del model  # a cube must be gone before the next is built
     yield from evaluate(None, "ranker", sets, curves, pooled)

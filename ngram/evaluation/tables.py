@@ -8,7 +8,7 @@ from ngram.evaluation.memory import MemoryRow
 from ngram.evaluation.quality import QualityRow
 from ngram.text.printable import printable
 
-METHODS = {"surprise": "the article's rule", "ranker": "the full proofreader"}
+METHODS = {"surprise": "Rohrer's rule", "ranker": "the full proofreader"}
 
 
 def label(row: MemoryRow | QualityRow) -> str:

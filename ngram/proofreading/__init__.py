@@ -1,1 +1,1 @@
-"""The proofreader: candidates, evidence and a ranker, with rules for what a model cannot see."""
+"""The proofreader. `pipeline.py` joins its steps: analyse, propose, rank, and apply rules."""

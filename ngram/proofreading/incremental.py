@@ -1,4 +1,4 @@
-"""Proofreading for an editor: study a manuscript once, then check only what changes."""
+"""Proofreading for an editor: analyse a book once, then check only what changes."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -6,25 +6,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from ngram.proofreading.analysis.tokens import Tokens
+from ngram.proofreading.detections import Detection, locate
 from ngram.proofreading.findings import Finding
-from ngram.proofreading.locating import locate
-from ngram.proofreading.passage import Passage
+from ngram.proofreading.pipeline import Pipeline
 from ngram.proofreading.proofreader import Proofreader
-from ngram.proofreading.study import Study, Weighed
 from ngram.text.document import Document
 
 SHORT = 10_000  # characters; a text this short is simply checked again
-STALE = 0.25  # the share of a text that may be new before it is studied again
+STALE = 0.25  # the share of a text that may be new before it is analysed again
 CONTEXT = 3  # paragraphs read on each side of those that changed
 _Key = tuple[str, str, str]  # a paragraph between its neighbours, on which quotation marks depend
 
 
 @dataclass
 class _Draft:
-    study: Study | None
+    pipeline: Pipeline | None
     paragraphs: list[str]
-    found: dict[_Key, list[Weighed]]  # placed from the start of their paragraph
-    added: int = 0  # characters, since it was studied
+    found: dict[_Key, list[Detection]]  # placed from the start of their paragraph
+    added: int = 0  # characters, since it was analysed
 
 
 class Session:
@@ -42,15 +42,15 @@ class Session:
         keys = list(zip(["", *paragraphs], paragraphs, [*paragraphs[1:], ""], strict=False))
         if draft is None or len(text) < SHORT or not self._update(draft, paragraphs, keys):
             others = [other for path, other in self._texts.items() if path != document.path]
-            weighed, study = self.proofreader.weigh(text, others)
-            found = dict(zip(keys, _by_paragraph(weighed, paragraphs), strict=True))
-            draft = self._drafts[document.path] = _Draft(study, paragraphs, found)
+            detections, pipeline = self.proofreader.detect(text, others)
+            found = dict(zip(keys, _by_paragraph(detections, paragraphs), strict=True))
+            draft = self._drafts[document.path] = _Draft(pipeline, paragraphs, found)
         return locate(
             document,
             (
-                (each._replace(start=each.start + at, end=each.end + at), chance)
+                each.moved(at)
                 for key, at in zip(keys, _starts(paragraphs), strict=False)
-                for each, chance in draft.found[key]
+                for each in draft.found[key]
             ),
         )
 
@@ -61,10 +61,10 @@ class Session:
         draft.added += abs(len(come) - len(gone))
         if max(draft.added, len(come)) > STALE * sum(map(len, paragraphs)):
             return False
-        study, proofreader = draft.study, self.proofreader
-        if study:
-            study.manuscript.count(Passage(gone, study.vocabulary), -1)
-            study.manuscript.count(Passage(come, study.vocabulary))
+        pipeline, proofreader = draft.pipeline, self.proofreader
+        if pipeline:
+            pipeline.stats.count(Tokens(gone, pipeline.vocabulary), -1)
+            pipeline.stats.count(Tokens(come, pipeline.vocabulary))
         changed = [i for i, key in enumerate(keys) if key not in draft.found]
         near = sorted(
             {
@@ -75,13 +75,13 @@ class Session:
         )
         part = [paragraphs[i] for i in near]
         text = "\n".join(part)
-        if study:
-            weighed = proofreader.wanted(
-                study.check(proofreader.cutoff, Passage(text, study.vocabulary))
+        if pipeline:
+            detections = proofreader.wanted(
+                pipeline.check(proofreader.cutoff, Tokens(text, pipeline.vocabulary))
             )
         else:
-            weighed = proofreader.weigh(text)[0]
-        fresh = dict(zip((keys[i] for i in near), _by_paragraph(weighed, part), strict=False))
+            detections = proofreader.detect(text)[0]
+        fresh = dict(zip((keys[i] for i in near), _by_paragraph(detections, part), strict=False))
         draft.found = {key: draft.found[key] if key in draft.found else fresh[key] for key in keys}
         draft.paragraphs = paragraphs
         return True
@@ -91,10 +91,10 @@ def _starts(paragraphs: list[str]) -> list[int]:
     return list(accumulate((len(each) + 1 for each in paragraphs), initial=0))
 
 
-def _by_paragraph(weighed: list[Weighed], paragraphs: list[str]) -> list[list[Weighed]]:
+def _by_paragraph(detections: list[Detection], paragraphs: list[str]) -> list[list[Detection]]:
     starts = _starts(paragraphs)
-    found: list[list[Weighed]] = [[] for _ in paragraphs]
-    for each, chance in weighed:
+    found: list[list[Detection]] = [[] for _ in paragraphs]
+    for each in detections:
         at = starts[number := bisect_right(starts, each.start) - 1]
-        found[number].append((each._replace(start=each.start - at, end=each.end - at), chance))
+        found[number].append(each.moved(-at))
     return found

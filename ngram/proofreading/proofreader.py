@@ -3,97 +3,120 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from numbers import Real
+from typing import overload
 
 import numpy as np
 
-from ngram.choices import METHODS
+from ngram.choices import METHODS, SENSITIVITIES, require
 from ngram.errors import NgramError
-from ngram.models.base import Model
-from ngram.models.loading import load
-from ngram.proofreading.findings import KINDS, Finding
-from ngram.proofreading.learning import LearntModel
-from ngram.proofreading.locating import locate
-from ngram.proofreading.study import Study, Weighed
+from ngram.models.loading import ModelLike, as_model
+from ngram.proofreading.analysis.adaptation import AdaptedModel
+from ngram.proofreading.detections import Detection, locate
+from ngram.proofreading.findings import KINDS, RULES, Finding
+from ngram.proofreading.pipeline import Pipeline
 from ngram.proofreading.surprise import THRESHOLD, surprises
-from ngram.text.document import Document
+from ngram.text.document import Document, plain_document
 
-CUTOFFS = {"low": 0.95, "normal": 0.5, "high": 0.38}  # the least priority that is reported
+# The least priority that is reported at each sensitivity.
+CUTOFFS = dict(zip(SENSITIVITIES, (0.95, 0.5, 0.38), strict=True))
+Text = str | Document
 
 
 class Proofreader:
-    """Finds likely mistakes with any model, by default the bundled one.
+    """Finds likely mistakes with any model or model's path, by default the bundled one.
 
     `threshold` is the probability under which the `surprise` method flags a token. For the
     `ranker` it is the least priority to report, in place of the one that `sensitivity` sets.
-    `ignore` names kinds of finding to leave out, `words` are accepted as right, and `learn` holds
-    the writer's earlier books. Without a `language_model`, the other evidence is used alone.
+    `ignore` names kinds of finding and rules to leave out, `words` are accepted as right, and
+    `learn` holds the text of the writer's earlier books. Each of the three is one value or several.
+    Without a `language_model`, the other evidence is used alone.
     """
 
     def __init__(
         self,
-        model: Model | None = None,
+        model: ModelLike = None,
         *,
         method: str = "ranker",
         threshold: float | None = None,
         sensitivity: str = "normal",
-        ignore: Iterable[str] = (),
-        words: Iterable[str] = (),
-        learn: Iterable[Document] = (),
+        ignore: str | Iterable[str] = (),
+        words: str | Iterable[str] = (),
+        learn: Text | Iterable[Text] = (),
         language_model: bool = True,
     ) -> None:
-        self.method, self.ignore, self.words = method, frozenset(ignore), tuple(words)
-        _require("method", [method], METHODS)
-        _require("sensitivity", [sensitivity], CUTOFFS)
-        _require("kind of finding", self.ignore, KINDS)
-        if threshold is not None and not 0 <= threshold <= 1:
-            raise NgramError(f"the threshold must be from 0 to 1, not {threshold}")
+        self.method, self.ignore = method, frozenset(_strings("ignore", ignore))
+        self.words = _strings("words", words)
+        require("method", method, METHODS)
+        require("sensitivity", sensitivity, SENSITIVITIES)
+        for name in sorted(self.ignore):
+            require("kind of finding or rule", name, [*KINDS, *RULES])
+        if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+            raise NgramError(f"the threshold must be from 0 to 1, not {threshold!r}")
         if method == "surprise" and not language_model:
             raise NgramError("the surprise method needs a language model")
         usual = THRESHOLD if method == "surprise" else CUTOFFS[sensitivity]
         self.cutoff = usual if threshold is None else threshold
-        self._learnt = [document.text for document in learn]
-        self.model = (load() if model is None else model) if language_model else None
+        self._learnt = [document.text for document in _documents(learn)]
+        self.model = as_model(model) if language_model else None
         self._scorer = self.model
         if self.model is not None:  # its tables load, without the GIL, while the lexicon does
             query = np.zeros((1, self.model.order), np.int32), np.zeros(1, np.int32)
             ThreadPoolExecutor(1).submit(self.model.log_probs, *query)
         if self.model is not None and self._learnt:
-            self._scorer = LearntModel(
-                self.model, self.model.tokenizer.encode("\n".join(self._learnt))
-            )
+            pieces = self.model.tokenizer.encode("\n".join(self._learnt))
+            self._scorer = AdaptedModel(self.model, pieces)
 
-    def check(self, documents: Sequence[Document]) -> list[list[Finding]]:
-        """The findings in each document, in text order. Names are learnt from them all."""
-        weighed = self.weigh("\n".join(document.text for document in documents))[0]
-        starts, findings, at = [each.start for each, _ in weighed], [], 0
+    @overload
+    def check(self, texts: Text) -> list[Finding]: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def check(self, texts: Iterable[Text]) -> list[list[Finding]]: ...
+
+    def check(self, texts: Text | Iterable[Text]) -> list[Finding] | list[list[Finding]]:
+        """The findings in a text, in order; or for several, a list of them for each.
+
+        Several are checked as one book, so names are learnt from them all.
+        """
+        documents = _documents(texts)
+        detections = self.detect("\n".join(document.text for document in documents))[0]
+        starts, findings, at = [each.start for each in detections], [], 0
         for document in documents:
             end = at + len(document.text) + 1
-            findings.append(
-                locate(document, weighed[bisect_left(starts, at) : bisect_left(starts, end)], at)
-            )
+            own = detections[bisect_left(starts, at) : bisect_left(starts, end)]
+            findings.append(locate(document, (each.moved(-at) for each in own)))
             at = end
-        return findings
+        return findings[0] if isinstance(texts, Text) else findings
 
-    def weigh(self, text: str, others: Sequence[str] = ()) -> tuple[list[Weighed], Study | None]:
-        """The suspicions about text with one paragraph a line, and what was learnt on the way."""
+    def detect(
+        self, text: str, others: Sequence[str] = ()
+    ) -> tuple[list[Detection], Pipeline | None]:
+        """The detections in text with one paragraph a line, and the pipeline that made them."""
         if self.method == "surprise":
             assert self._scorer is not None
             accepted = {word.lower() for word in self.words}
             found = surprises(text, self._scorer, self.cutoff)
-            kept = [
-                each for each in found if text[each[0].start : each[0].end].lower() not in accepted
-            ]
+            kept = [each for each in found if text[each.start : each.end].lower() not in accepted]
             return self.wanted(kept), None
-        study = Study(text, self._scorer, self.words, [*self._learnt, *others])
-        return self.wanted(study.check(self.cutoff)), study
+        pipeline = Pipeline(text, self._scorer, self.words, [*self._learnt, *others])
+        return self.wanted(pipeline.check(self.cutoff)), pipeline
 
-    def wanted(self, weighed: list[Weighed]) -> list[Weighed]:
-        """Those whose kind is not turned off."""
-        return [each for each in weighed if each[0].kind not in self.ignore]
+    def wanted(self, detections: list[Detection]) -> list[Detection]:
+        """Those whose kind and rule are not turned off."""
+        return [each for each in detections if self.ignore.isdisjoint((each.kind, each.rule))]
 
 
-def _require(what: str, given: Iterable[str], choices: Iterable[str]) -> None:
-    if unknown := sorted(set(given) - set(choices)):
-        raise NgramError(
-            f"there is no {what} called {unknown[0]!r}: choose from {', '.join(choices)}"
-        )
+def _strings(name: str, given: str | Iterable[str]) -> tuple[str, ...]:
+    values = (
+        tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    )
+    if not all(isinstance(each, str) for each in values):
+        raise NgramError(f"{name} takes a string, or several")
+    return values
+
+
+def _documents(given: Text | Iterable[Text]) -> list[Document]:
+    texts = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(each, Text) for each in texts):
+        raise NgramError("the proofreader takes strings: for files, call ngram.proofread")
+    return [plain_document("<text>", each) if isinstance(each, str) else each for each in texts]

@@ -1,19 +1,19 @@
-"""The article's rule: a token is suspect if its probability is under a threshold."""
+"""Rohrer's rule: a token is suspect if its probability is under a threshold."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from ngram.models.base import Model, contexts_of
+from ngram.proofreading.analysis.likelihood import pieces_of
+from ngram.proofreading.detections import Detection
 from ngram.proofreading.findings import Evidence
-from ngram.proofreading.likelihood import pieces_of
-from ngram.proofreading.suspicion import Suspicion
 
 THRESHOLD = 0.0005
 
 
-def surprises(text: str, model: Model, threshold: float) -> Iterator[tuple[Suspicion, float]]:
-    """Each word or mark with an improbable token, and 1 less that token's probability."""
+def surprises(text: str, model: Model, threshold: float) -> Iterator[Detection]:
+    """Each word or mark with an improbable token. Its confidence is 1 less that probability."""
     words = model.tokenizer.split(text)
     if not len(words.ids):
         return
@@ -28,4 +28,5 @@ def surprises(text: str, model: Model, threshold: float) -> Iterator[tuple[Suspi
         start, end, chance = int(words.starts[i]), int(words.ends[i]), float(chances[i])
         message = "The model did not expect this here."
         evidence = Evidence("model", f"its probability is {chance:.2g}, under {threshold:g}")
-        yield Suspicion(start, end, "surprise", message, (), 0.0, (evidence,)), 1 - chance
+        found = Detection(start, end, "improbable-token", message, (), 0.0, (evidence,))
+        yield found._replace(priority=1 - chance, confidence=1 - chance)

@@ -9,7 +9,7 @@ from ngram.errors import NgramError
 from ngram.evaluation.judging import judge, pool
 from ngram.evaluation.labelled import Labelled, inject, read_sets
 from ngram.proofreading.findings import Finding
-from ngram.proofreading.training.injection import LabelledError
+from ngram.proofreading.training.errors.injection import LabelledError
 from ngram.text.document import plain_document
 from ngram_corpora import LABELLED_SETS
 from prose import story

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 import ngram
 from ngram import NgramError, contexts_of
-from ngram.proofreading import incremental, ranker
-from ngram.proofreading.findings import KINDS
+from ngram.proofreading import incremental
+from ngram.proofreading.findings import KINDS, RULES
 from ngram.proofreading.incremental import Session
 from ngram.proofreading.proofreader import Proofreader
+from ngram.proofreading.ranking import ranker
 from ngram.text.document import plain_document
 from ngram_corpora import DRAFT
 
@@ -187,7 +188,7 @@ def test_a_session_rechecks_only_what_changed(monkeypatch):
     editor = Session(proofreader)
     before = editor.check(document(text))
     assert before == proofreader.check([document(text)])[0]
-    monkeypatch.setattr(proofreader, "weigh", None)  # a full check would fail
+    monkeypatch.setattr(proofreader, "detect", None)  # a full check would fail
     added = "It was a beautifull morning.\n\n"
     new, *rest = editor.check(document(added + text))
     assert new.text == "beautifull"
@@ -199,3 +200,21 @@ def test_a_session_rechecks_only_what_changed(monkeypatch):
 def test_a_modern_word_is_not_one_too_many_even_among_real_repeats(verb):
     found = check(f"She {verb} him again and put the the phone down. It was was late.")
     assert [each.text for each in found] == ["the the", "was was"]
+
+
+def test_it_takes_plain_strings_single_values_and_a_models_path(story_model):
+    text = "It was a beautifull morning."
+    (found,) = Proofreader(bundled()).check(text)
+    assert (found.text, found.rule) == ("beautifull", "misspelling")
+    assert list(map(len, Proofreader(bundled()).check([text, "It rained."]))) == [1, 0]
+    assert Proofreader(bundled(), words="beautifull").check(text) == []
+    assert Proofreader(bundled(), ignore="misspelling").check(text) == []
+    assert Proofreader(str(story_model.path)).model.vocab == story_model.vocab
+    for wrong in (b"bytes", [DRAFT], None):
+        with pytest.raises(NgramError, match="takes strings"):
+            Proofreader(bundled()).check(wrong)
+
+
+def test_every_rule_has_a_kind_and_an_id_that_is_no_kind():
+    assert {rule.kind for rule in RULES.values()} == set(KINDS)
+    assert not set(RULES) & set(KINDS)

@@ -55,7 +55,7 @@ def command(
     """Compare how well each kind of model proofreads.
 
     The models are trained on PATH, or with no text on the embedded corpus, which is synthetic.
-    Each then runs under the article's rule and under the full proofreader.
+    Each then runs under Rohrer's rule and under the full proofreader.
     """
     from ngram.evaluation.labelled import inject, read_sets
     from ngram.evaluation.quality import bench_quality

@@ -32,7 +32,7 @@ POSITIVE = click.IntRange(min=1)
     type=click.Choice(OPTIMIZERS),
     default="adam",
     show_default=True,
-    help="sgd is the article's loop: batches of 32, at a rate of 0.1 and then 0.01.",
+    help="sgd is Agrawal's loop: batches of 32, at a rate of 0.1 and then 0.01.",
 )
 @click.option("--steps", type=POSITIVE, help="Minibatches.  [default: about two minutes at most]")
 @click.option("--batch", type=POSITIVE, help="Examples a minibatch.  [default: suits the text]")

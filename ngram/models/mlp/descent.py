@@ -1,4 +1,4 @@
-"""Minibatch gradient descent: the article's plain loop, and AdamW."""
+"""Minibatch gradient descent: Agrawal's plain loop, or AdamW."""
 
 import math
 from collections.abc import Iterator
@@ -9,15 +9,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from threadpoolctl import threadpool_limits
 
 from ngram.arrays import Floats, Ints
-from ngram.compiled import kernel
 from ngram.models.base import within_paragraph
 from ngram.models.mlp.network import Network
+from ngram.models.mlp.optimizers import Optimizer, schedule
 from ngram.progress import stage
 from ngram.text.tokenization.tokenizer import BOUNDARY
 
 EXAMPLES_AT_ONCE = 1 << 16  # gathered together, so that a step only slices
-MOMENTUM, SQUARE_MOMENTUM = 0.9, 0.999  # Kingma and Ba (2015)
-WARM_UP = 0.02  # the share of Adam's steps over which the rate rises
 
 
 @dataclass(frozen=True)
@@ -30,11 +28,7 @@ class Descent:
     dropout: float = 0.0
 
     def schedule(self, rate: float, steps: int) -> Floats:
-        """Each step's learning rate. SGD drops to a tenth halfway; Adam falls steadily to zero."""
-        done = np.arange(steps) / steps
-        if self.optimizer == "sgd":
-            return np.where(done < 0.5, rate, rate / 10)
-        return rate * np.minimum((done + 1 / steps) / WARM_UP, 1 - done)
+        return schedule(self.optimizer, rate, steps)
 
     def run(
         self, network: Network, tokens: Ints, rates: Floats, rng: np.random.Generator
@@ -43,9 +37,10 @@ class Descent:
 
         The steps end early if the loss stops being a number.
         """
-        parameters, decayed = network.parameters, network.first_bias
-        flat, averages = np.zeros_like(parameters), np.zeros((2, network.size), parameters.dtype)
-        gradient, losses = network.view(flat), np.full(len(rates), np.nan)
+        optimizer = Optimizer(
+            self.optimizer, network.parameters, network.first_bias, self.weight_decay
+        )
+        gradient, losses = network.view(optimizer.gradient), np.full(len(rates), np.nan)
         batches = minibatches(tokens, network.order, self.batch, rng)
         with (
             stage("Training the MLP", len(rates)) as progress,
@@ -59,13 +54,7 @@ class Descent:
                 if not math.isfinite(loss):
                     break
                 losses[step] = loss
-                shrink = 1 - rate * self.weight_decay
-                if self.optimizer == "sgd":
-                    _sgd(parameters, flat, rate, shrink, decayed)
-                else:
-                    rate *= (1 - SQUARE_MOMENTUM ** (step + 1)) ** 0.5
-                    rate /= 1 - MOMENTUM ** (step + 1)
-                    _adam(parameters, flat, averages, rate, shrink, decayed)
+                optimizer.step(rate)
                 if step % 50 == 49:
                     progress.advance(50, f"loss {losses[step - 49 : step + 1].mean():.3f}")
         return losses
@@ -103,29 +92,3 @@ def _shuffled(size: int, rng: np.random.Generator) -> Iterator[Ints]:
     while True:
         for first in rng.permutation(blocks):
             yield rng.permutation(np.arange(first, size, blocks))
-
-
-@kernel
-def _sgd(parameters: Floats, gradient: Floats, rate: float, shrink: float, decayed: int) -> None:
-    """Shrink the first `decayed` parameters, step down the gradient, and clear it."""
-    for at in range(len(parameters)):
-        keep = np.float32(shrink) if at < decayed else np.float32(1)
-        parameters[at] = keep * parameters[at] - np.float32(rate) * gradient[at]
-        gradient[at] = 0
-
-
-@kernel
-def _adam(
-    parameters: Floats, gradient: Floats, averages: Floats, rate: float, shrink: float, decayed: int
-) -> None:
-    """As `_sgd`, with the step of AdamW (Loshchilov and Hutter 2019)."""
-    mean, square, step, epsilon = averages[0], averages[1], np.float32(rate), np.float32(1e-8)
-    fresh, fresh_square = np.float32(1 - MOMENTUM), np.float32(1 - SQUARE_MOMENTUM)
-    tiny = np.float32(1e-15)  # keeps idle averages out of the slow, subnormal numbers
-    for at in range(len(parameters)):
-        keep = np.float32(shrink) if at < decayed else np.float32(1)
-        slope = gradient[at] + tiny
-        mean[at] += fresh * (slope - mean[at])
-        square[at] += fresh_square * (slope * slope - square[at])
-        parameters[at] = keep * parameters[at] - step * mean[at] / (np.sqrt(square[at]) + epsilon)
-        gradient[at] = 0

@@ -6,8 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ngram.arrays import Floats, Ints
-from ngram.compiled import kernel
 from ngram.models.mlp.classes import Classes
+from ngram.models.mlp.layers import (
+    add_rows,
+    cross_entropy,
+    linear_backward,
+    log_softmax,
+    softmax,
+    views,
+)
 
 COMMON = 0.01  # the share of the text from which a token's embedding starts at full size
 
@@ -37,8 +44,7 @@ class Network:
 
     def view(self, flat: Floats) -> Weights:
         """`flat`, which holds parameters or their gradients, cut into layers."""
-        parts = np.split(flat, np.cumsum([prod(shape) for shape in self._shapes[:-1]]))
-        return Weights(*map(np.reshape, parts, self._shapes))
+        return Weights(*views(flat, self._shapes))
 
     def use(self, parameters: Floats) -> None:
         """Take `parameters`, `size` numbers, as the network's own."""
@@ -60,18 +66,18 @@ class Network:
     def log_probs(self, contexts: Ints, asked: Ints, tokens: Ints) -> Floats:
         """The log probability of `tokens[i]` after `contexts[asked[i]]`."""
         hidden = self._hidden(contexts)[1]
-        result: Floats = _log_softmax(self._head(hidden))[asked, self.classes.head[tokens]]
+        result: Floats = log_softmax(self._head(hidden))[asked, self.classes.head[tokens]]
         for rows, members, columns in self.classes.group(tokens):
             distinct, inverse = np.unique(asked[rows], return_inverse=True)
-            result[rows] += _log_softmax(self._tail(hidden[distinct], members))[inverse, columns]
+            result[rows] += log_softmax(self._tail(hidden[distinct], members))[inverse, columns]
         return result
 
     def distribution(self, contexts: Ints) -> Floats:
         """The probability of every token after each context."""
         hidden = self._hidden(contexts)[1]
-        result: Floats = _softmax(self._head(hidden))[:, self.classes.head]
+        result: Floats = softmax(self._head(hidden))[:, self.classes.head]
         for members in self.classes.members:
-            result[:, self.classes.tail_tokens[members]] *= _softmax(self._tail(hidden, members))
+            result[:, self.classes.tail_tokens[members]] *= softmax(self._tail(hidden, members))
         return result
 
     def backward(
@@ -85,16 +91,14 @@ class Network:
         inputs, activations = self._hidden(contexts)
         hidden = activations if keep is None else activations * keep
 
-        d_head = _softmax(self._head(hidden))
-        loss = _cross_entropy(d_head, self.classes.head[tokens], size)
-        np.matmul(hidden.T, d_head, out=gradient.head)
-        d_head.sum(axis=0, out=gradient.head_bias)
-        d_hidden = d_head @ weights.head.T
+        d_head = softmax(self._head(hidden))
+        loss = cross_entropy(d_head, self.classes.head[tokens], size)
+        d_hidden = linear_backward(hidden, weights.head, d_head, gradient.head, gradient.head_bias)
 
         for rows, members, columns in self.classes.group(tokens):
             part = hidden[rows]
-            d_tail = _softmax(self._tail(part, members))
-            loss += _cross_entropy(d_tail, columns, size)
+            d_tail = softmax(self._tail(part, members))
+            loss += cross_entropy(d_tail, columns, size)
             np.dot(d_tail.T, part, out=gradient.tail[members])
             d_tail.sum(axis=0, out=gradient.tail_bias[members])
             d_hidden[rows] += d_tail @ weights.tail[members]
@@ -102,10 +106,10 @@ class Network:
         if keep is not None:
             d_hidden *= keep
         d_hidden *= 1 - activations * activations
-        np.matmul(inputs.T, d_hidden, out=gradient.hidden)
-        d_hidden.sum(axis=0, out=gradient.hidden_bias)
-        d_inputs = (d_hidden @ weights.hidden.T).reshape(-1, self.embedding)
-        _add_rows(gradient.embeddings, contexts.ravel(), d_inputs)
+        d_inputs = linear_backward(
+            inputs, weights.hidden, d_hidden, gradient.hidden, gradient.hidden_bias
+        )
+        add_rows(gradient.embeddings, contexts.ravel(), d_inputs.reshape(-1, self.embedding))
         return loss
 
     def _hidden(self, contexts: Ints) -> tuple[Floats, Floats]:
@@ -124,38 +128,3 @@ class Network:
         logits: Floats = hidden @ self.weights.tail[members].T
         logits += self.weights.tail_bias[members]
         return logits
-
-
-def _softmax(logits: Floats) -> Floats:
-    """Turn each row into probabilities, in place."""
-    logits -= logits.max(axis=1, keepdims=True)
-    np.exp(logits, out=logits)
-    logits /= logits.sum(axis=1, keepdims=True)
-    return logits
-
-
-def _log_softmax(logits: Floats) -> Floats:
-    """Turn each row into log probabilities, in place."""
-    logits -= logits.max(axis=1, keepdims=True)
-    logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
-    return logits
-
-
-@kernel
-def _cross_entropy(probs: Floats, targets: Ints, batch: int) -> float:
-    """These rows' share of a batch's mean loss. `probs` becomes its gradient at the logits."""
-    loss, scale = 0.0, probs.dtype.type(1 / batch)
-    for row, target in enumerate(targets):
-        loss -= np.log(probs[row, target] + 1e-45)
-        probs[row, target] -= 1
-        for column in range(probs.shape[1]):
-            probs[row, column] *= scale
-    return loss / batch
-
-
-@kernel
-def _add_rows(table: Floats, rows: Ints, values: Floats) -> None:
-    """`table[rows] += values`, where a repeated row receives every one of its values."""
-    for at, row in enumerate(rows):
-        for column in range(table.shape[1]):
-            table[row, column] += values[at, column]

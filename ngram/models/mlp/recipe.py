@@ -48,7 +48,7 @@ class Recipe:
                 raise NgramError(f"--{field.name.replace('_', '-')} is from {low:,} to {high:,}")
 
     def completed(self, vocab: int, examples: int) -> Self:
-        """Characters get the article's larger network, and SGD gets the article's settings."""
+        """Characters get Agrawal's larger network, and SGD gets Agrawal's settings."""
         letters = vocab <= ALPHABET
         embedding = self.embedding or (10 if letters else 96)
         hidden = self.hidden or (200 if letters else 128)

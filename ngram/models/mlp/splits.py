@@ -12,7 +12,7 @@ from ngram.errors import NgramError
 from ngram.places import whole_file
 from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer
 
-ARTICLE_SEED = 42  # with Python's own shuffle, this gives the article's very split of the names
+AGRAWAL_SEED = 42  # with Python's own shuffle, this gives Agrawal's very split of the names
 FEWEST_PARAGRAPHS = 10
 WRITTEN_AT_ONCE = 10_000  # paragraphs
 
@@ -52,7 +52,7 @@ def split_paragraphs(tokens: Ints) -> Splits:
             f"{FEWEST_PARAGRAPHS}; if each line is one, give --paragraphs lines"
         )
     shuffled = list(range(len(lengths)))
-    random.Random(ARTICLE_SEED).shuffle(shuffled)
+    random.Random(AGRAWAL_SEED).shuffle(shuffled)
     part = np.zeros(len(lengths), np.uint8)
     part[shuffled[int(0.8 * len(lengths)) :]] = 1
     part[shuffled[int(0.9 * len(lengths)) :]] = 2

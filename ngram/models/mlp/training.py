@@ -102,7 +102,7 @@ def fit(tokenizer: Tokenizer, tokens: Ints, recipe: Recipe) -> tuple[MlpModel, F
 
 
 def sweep_rates(tokenizer: Tokenizer, tokens: Ints, recipe: Recipe) -> Sweep:
-    """The article's experiment: a thousand steps at rates that rise by a constant factor.
+    """Agrawal's experiment: a thousand steps at rates that rise by a constant factor.
 
     The loss bottoms out only once the rate is too high to keep, so the best is a third of that.
     """

@@ -1,8 +1,13 @@
-"""Checks for what two tokens of context cannot see. Each module has one `check`."""
+"""Step 4, apply rules: checks for what two tokens of context cannot see.
+
+To add a rule, write a module with one `check`, list it here, and give its id in `findings.RULES`.
+Nothing needs training again.
+"""
 
 from collections.abc import Iterator
 
-from ngram.proofreading.reading import Reading
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.detections import Detection
 from ngram.proofreading.rules import (
     articles,
     brackets,
@@ -14,15 +19,14 @@ from ngram.proofreading.rules import (
     elisions,
     end_stops,
     marks,
-    misspellings,
     names,
-    quotes,
     spacing,
+    unlisted_words,
 )
-from ngram.proofreading.suspicion import Suspicion
+from ngram.proofreading.rules.quotes import unpaired
 
-RULES = (
-    quotes,
+_MODULES = (
+    unpaired,
     brackets,
     dialogue,
     doubles,
@@ -32,13 +36,13 @@ RULES = (
     spacing,
     articles,
     names,
-    misspellings,
+    unlisted_words,
     capitals,
     consistency,
     elisions,
 )
 
 
-def apply_rules(reading: Reading) -> Iterator[Suspicion]:
-    for rule in RULES:
-        yield from rule.check(reading)
+def apply_rules(context: Context) -> Iterator[Detection]:
+    for module in _MODULES:
+        yield from module.check(context)

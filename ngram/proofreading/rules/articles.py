@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ngram.proofreading.lexicon import STANDARD
-from ngram.proofreading.passage import after, before, marked
-from ngram.proofreading.reading import Reading
-from ngram.proofreading.suspicion import Suspicion, by_rule
-from ngram.proofreading.vocabulary import TITLE
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.tokens import after, before, marked
+from ngram.proofreading.analysis.vocabulary import TITLE
+from ngram.proofreading.detections import Detection, by_rule
+from ngram.proofreading.english.lexicon import STANDARD
 
 _SILENT_H = re.compile(r"hour|heir|hono|honest")
 _SAID_WITH_Y_OR_W = re.compile(
@@ -22,22 +22,22 @@ _EITHER = re.compile(
 _NO_NOUNS = "and or is in of on as at if are was were to the for with but that"
 
 
-def check(reading: Reading) -> Iterator[Suspicion]:
-    passage = reading.passage
+def check(context: Context) -> Iterator[Detection]:
+    tokens = context.tokens
     # "Plan A is" and "an FBI agent" hang on the names of letters.
-    article = passage.among("a an") & ~(passage.capital & passage.inside) & reading.prose
-    article &= passage.spaced | before(passage.opens)
-    noun = passage.is_word & passage.spaced & reading.prose & (passage.case <= TITLE)
-    noun &= (passage.entry("length") > 2) & (passage.level <= STANDARD) & ~passage.among(_NO_NOUNS)
-    begins = np.array([s[1:2].lower() in "aeiouh" for s in passage.spellings])[passage.spelling]
-    for i in marked(article & after(noun) & (after(begins) | passage.among("an"))):
-        word = passage.folded(i + 1)
+    article = tokens.among("a an") & ~(tokens.capital & tokens.inside) & context.prose
+    article &= tokens.spaced | before(tokens.opens)
+    noun = tokens.is_word & tokens.spaced & context.prose & (tokens.case <= TITLE)
+    noun &= (tokens.entry("length") > 2) & (tokens.level <= STANDARD) & ~tokens.among(_NO_NOUNS)
+    begins = np.array([s[1:2].lower() in "aeiouh" for s in tokens.spellings])[tokens.spelling]
+    for i in marked(article & after(noun) & (after(begins) | tokens.among("an"))):
+        word = tokens.folded(i + 1)
         vowel = word[0] in "aeiou" and not _SAID_WITH_Y_OR_W.match(word)
         due = "an" if vowel or _SILENT_H.match(word) else "a"
-        if due != passage.folded(i) and not _EITHER.match(word):
-            fixed = passage.typed(i)[0] + due[1:]
+        if due != tokens.folded(i) and not _EITHER.match(word):
+            fixed = tokens.typed(i)[0] + due[1:]
             sound = "a vowel" if due == "an" else "a consonant"
-            message = f"Write “{due}” before “{passage.typed(i + 1)}”."
-            chance = 0.6 if passage.quoted[i] else 0.85  # speech may be dialect
+            message = f"Write “{due}” before “{tokens.typed(i + 1)}”."
+            chance = 0.6 if tokens.quoted[i] else 0.85  # speech may be dialect
             reason = f"the next word begins with {sound} sound"
-            yield by_rule(passage, (i, i), "grammar", message, [fixed], chance, reason)
+            yield by_rule(tokens, (i, i), "a-an", message, [fixed], chance, reason)

@@ -2,44 +2,50 @@
 
 from collections.abc import Iterator
 
-from ngram.proofreading.passage import after, before, marked
-from ngram.proofreading.reading import Reading
-from ngram.proofreading.suspicion import Suspicion, by_rule
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.tokens import after, before, marked
+from ngram.proofreading.detections import Detection, by_rule
 
 _OPENER = {")": "(", "]": "["}
 REACH = 400  # tokens; a bracket may close in a later paragraph, if it does so soon
 
 
-def check(reading: Reading) -> Iterator[Suspicion]:
-    passage = reading.passage
+def check(context: Context) -> Iterator[Detection]:
+    tokens = context.tokens
     face = (
-        before(passage.among(": ; -"))
-        & ~passage.spaced
-        & before(passage.spaced | ~before(passage.is_word))
+        before(tokens.among(": ; -"))
+        & ~tokens.spaced
+        & before(tokens.spaced | ~before(tokens.is_word))
     )
-    item = passage.among(")") & before(
-        passage.is_number | (passage.entry("length") == 1) & passage.is_word
+    item = tokens.among(")") & before(
+        tokens.is_number | (tokens.entry("length") == 1) & tokens.is_word
     )
     opened: dict[str, list[int]] = {"(": [], "[": []}
     unpaired = []
-    for i in marked(passage.among("( ) [ ]") & ~reading.foreign & ~face):
-        mark = passage.folded(i)
+    for i in marked(tokens.among("( ) [ ]") & ~context.foreign & ~face):
+        mark = tokens.folded(i)
         if mark in opened:
             opened[mark].append(i)
             continue
         waiting = opened[_OPENER[mark]]
         if waiting and (
-            passage.paragraph[waiting[-1]] == passage.paragraph[i] or i - waiting[-1] < REACH
+            tokens.paragraph[waiting[-1]] == tokens.paragraph[i] or i - waiting[-1] < REACH
         ):
             waiting.pop()
         elif not item[i]:
             unpaired.append(i)
-    leads = after(~passage.is_end)
+    leads = after(~tokens.is_end)
     for i in unpaired + opened["("] + opened["["]:
-        opens = passage.folded(i) in opened
-        first, last = (i, i + leads[i]) if opens else (i - (not passage.is_end[i - 1]), i)
-        without = passage.typed(first, last).replace(passage.typed(i), "", 1)
+        opens = tokens.folded(i) in opened
+        first, last = (i, i + leads[i]) if opens else (i - (not tokens.is_end[i - 1]), i)
+        without = tokens.typed(first, last).replace(tokens.typed(i), "", 1)
         message = f"This bracket is never {'closed' if opens else 'opened'}."
         yield by_rule(
-            passage, (first, last), "quotes", message, [without], 0.85, "brackets come in pairs"
+            tokens,
+            (first, last),
+            "unpaired-bracket",
+            message,
+            [without],
+            0.85,
+            "brackets come in pairs",
         )

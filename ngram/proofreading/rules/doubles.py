@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from ngram.proofreading.passage import after, marked
-from ngram.proofreading.reading import Reading
-from ngram.proofreading.slips import WORDING, Slip
-from ngram.proofreading.suspicion import Suspicion, by_rule
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.tokens import after, marked
+from ngram.proofreading.detections import Detection, by_rule
+from ngram.proofreading.english.error_types import WORDING, ErrorType
 
 _NEVER_TWICE = "the a an of and from into his their my your our they he she we were"
 
 
-def check(reading: Reading) -> Iterator[Suspicion]:
-    passage = reading.passage
-    small = passage.among(_NEVER_TWICE) & reading.prose
-    again = after(small & ~passage.capital) & (passage.word == after(passage.word))
-    for i in marked(small & again & ~after(passage.among("-"), 2)):
-        word, (kind, message) = passage.typed(i), WORDING[Slip.DOUBLED_WORD]
+def check(context: Context) -> Iterator[Detection]:
+    tokens = context.tokens
+    small = tokens.among(_NEVER_TWICE) & context.prose
+    again = after(small & ~tokens.capital) & (tokens.word == after(tokens.word))
+    for i in marked(small & again & ~after(tokens.among("-"), 2)):
+        word, (rule, message) = tokens.typed(i), WORDING[ErrorType.DOUBLED_WORD]
         reason = "this word never follows itself"
-        yield by_rule(passage, (i, i + 1), kind, message.format(old=word), [word], 0.9, reason)
+        yield by_rule(tokens, (i, i + 1), rule, message.format(old=word), [word], 0.9, reason)

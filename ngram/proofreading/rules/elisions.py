@@ -4,29 +4,29 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ngram.proofreading.passage import after, before, marked
-from ngram.proofreading.reading import Reading
-from ngram.proofreading.suspicion import Suspicion, by_rule
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.tokens import after, before, marked
+from ngram.proofreading.detections import Detection, by_rule
 
 LEAST_MARKED = 3
 RARE_LOG_COUNT = 9.5  # a commoner word, such as "is" or "an", is not taken for a clipped one
 
 
-def check(reading: Reading) -> Iterator[Suspicion]:
-    passage, marks = reading.passage, reading.passage.apostrophe
-    leading, trailing = before(marks) & ~passage.spaced, after(marks & ~passage.spaced)
+def check(context: Context) -> Iterator[Detection]:
+    tokens, marks = context.tokens, context.tokens.apostrophe
+    leading, trailing = before(marks) & ~tokens.spaced, after(marks & ~tokens.spaced)
     odd = (
-        passage.is_word
-        & ((passage.level > 35) | (passage.entry("length") < 3))
-        & (passage.entry("log_count") < RARE_LOG_COUNT)
+        tokens.is_word
+        & ((tokens.level > 35) | (tokens.entry("length") < 3))
+        & (tokens.entry("log_count") < RARE_LOG_COUNT)
     )
-    bare = odd & ~leading & ~trailing & reading.prose & ~(passage.capital & passage.inside)
-    bare &= passage.spaced | before(passage.opens)
-    size = len(passage.vocabulary.words)
-    unmarked = np.bincount(passage.word[bare], minlength=size)[passage.word]
+    bare = odd & ~leading & ~trailing & context.prose & ~(tokens.capital & tokens.inside)
+    bare &= tokens.spaced | before(tokens.opens)
+    size = len(tokens.vocabulary.words)
+    unmarked = np.bincount(tokens.word[bare], minlength=size)[tokens.word]
     for side, form in ((leading, "{mark}{word}"), (trailing & ~leading, "{word}{mark}")):
-        times = np.bincount(passage.word[side & odd], minlength=size)[passage.word]
+        times = np.bincount(tokens.word[side & odd], minlength=size)[tokens.word]
         for i in marked(bare & (times >= np.maximum(unmarked, LEAST_MARKED))):
-            fixed = form.format(word=passage.typed(i), mark=passage.typed_apostrophe)
+            fixed = form.format(word=tokens.typed(i), mark=tokens.typed_apostrophe)
             message, reason = f"Elsewhere this is written “{fixed}”.", f"it is so {times[i]} times"
-            yield by_rule(passage, (i, i), "consistency", message, [fixed], 0.6, reason)
+            yield by_rule(tokens, (i, i), "elision-variant", message, [fixed], 0.6, reason)

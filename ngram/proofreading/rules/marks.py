@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ngram.proofreading.manuscript import USES
-from ngram.proofreading.passage import after, before, marked
-from ngram.proofreading.reading import Reading
-from ngram.proofreading.suspicion import Suspicion, by_rule
+from ngram.proofreading.analysis.book_stats import USES
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.tokens import after, before, marked
+from ngram.proofreading.detections import Detection, by_rule
 
 _SYMBOLS = {
     "<": ",",
@@ -24,55 +24,53 @@ _SYMBOLS = {
 HABIT = 12  # uses of a symbol that show it to be meant
 
 
-def check(reading: Reading) -> Iterator[Suspicion]:
-    yield from _clashes(reading)
-    yield from _symbols(reading)
+def check(context: Context) -> Iterator[Detection]:
+    yield from _clashes(context)
+    yield from _symbols(context)
 
 
-def _clashes(reading: Reading) -> Iterator[Suspicion]:
-    passage = reading.passage
-    pause, tone = passage.among(", . ; :") & ~passage.abbreviation, passage.among("! ?")
+def _clashes(context: Context) -> Iterator[Detection]:
+    tokens = context.tokens
+    pause, tone = tokens.among(", . ; :") & ~tokens.abbreviation, tokens.among("! ?")
     mark = pause | tone
-    second = mark & before(mark) & ~passage.spaced & ~reading.verbatim & before(passage.is_word, 2)
-    running_on = after(passage.is_word & ~passage.capital)
+    second = mark & before(mark) & ~tokens.spaced & ~context.verbatim & before(tokens.is_word, 2)
+    running_on = after(tokens.is_word & ~tokens.capital)
     # "?!" and "!!" are a matter of taste, unless the sentence goes on.
     second &= pause | before(pause) | running_on
-    second &= ~(passage.among(".") & before(tone) & after(passage.among(".")))
-    short = passage.capital & (passage.entry("length") <= 4)  # may be an abbreviation, as Bart. is
+    second &= ~(tokens.among(".") & before(tone) & after(tokens.among(".")))
+    short = tokens.capital & (tokens.entry("length") <= 4)  # may be an abbreviation, as Bart. is
     second &= ~(
-        before(reading.verbatim | short, 2) & before(passage.among(".")) & ~passage.among(".")
+        before(context.verbatim | short, 2) & before(tokens.among(".")) & ~tokens.among(".")
     )
-    for i in marked(second & after(passage.spaced | passage.closes)):
-        word, both = passage.typed(i - 2), dict.fromkeys([passage.typed(i - 1), passage.typed(i)])
+    for i in marked(second & after(tokens.spaced | tokens.closes)):
+        word, both = tokens.typed(i - 2), dict.fromkeys([tokens.typed(i - 1), tokens.typed(i)])
         ends = not running_on[i]
         fixes = [word + each for each in sorted(both, key=lambda each: (each in ".!?") != ends)]
-        message = f"“{passage.typed(i - 1, i)}” is one mark too many."
+        message = f"“{tokens.typed(i - 1, i)}” is one mark too many."
         chance = 0.6 if tone[i - 1] else 0.95
         yield by_rule(
-            passage, (i - 2, i), "punctuation", message, fixes, chance, "two marks in a row"
+            tokens, (i - 2, i), "doubled-mark", message, fixes, chance, "two marks in a row"
         )
 
 
-def _symbols(reading: Reading) -> Iterator[Suspicion]:
-    passage, uses = reading.passage, reading.manuscript.counts[USES]
-    vocabulary = passage.vocabulary
+def _symbols(context: Context) -> Iterator[Detection]:
+    tokens, uses = context.tokens, context.stats.counts[USES]
+    vocabulary = tokens.vocabulary
     symbols = [vocabulary.ids[symbol] for symbol in _SYMBOLS if symbol in vocabulary.ids]
-    stray = np.isin(passage.word, [symbol for symbol in symbols if uses[symbol] < HABIT])
-    stray &= before(passage.is_word) & ~passage.spaced & after(passage.spaced) & ~reading.verbatim
+    stray = np.isin(tokens.word, [symbol for symbol in symbols if uses[symbol] < HABIT])
+    stray &= before(tokens.is_word) & ~tokens.spaced & after(tokens.spaced) & ~context.verbatim
     for i in marked(stray):
-        word, symbol = passage.typed(i - 1), passage.folded(i)
+        word, symbol = tokens.typed(i - 1), tokens.folded(i)
         opener = {">": "<", "}": "{"}.get(symbol)
-        earlier = passage.word[max(i - 40, 0) : i] == vocabulary.ids.get(opener or "", -1)
-        if opener and (earlier & passage.spaced[max(i - 40, 0) : i]).any():
+        earlier = tokens.word[max(i - 40, 0) : i] == vocabulary.ids.get(opener or "", -1)
+        if opener and (earlier & tokens.spaced[max(i - 40, 0) : i]).any():
             continue  # <thoughts> are sometimes written so
         fixes = list(dict.fromkeys([word + _SYMBOLS[symbol], word]))
         message = f"This “{symbol}” looks like a slip of the finger."
         yield by_rule(
-            passage, (i - 1, i), "punctuation", message, fixes, 0.85, "prose seldom uses it"
+            tokens, (i - 1, i), "stray-symbol", message, fixes, 0.85, "prose seldom uses it"
         )
-    empty = (
-        passage.among("[") & after(passage.among("]")) & before(passage.spaced | ~passage.is_end)
-    )
-    for i in marked(empty & ~before(passage.is_end | passage.among("- — *"))):
+    empty = tokens.among("[") & after(tokens.among("]")) & before(tokens.spaced | ~tokens.is_end)
+    for i in marked(empty & ~before(tokens.is_end | tokens.among("- — *"))):
         message, reason = "These brackets are empty.", "nothing stands between them"
-        yield by_rule(passage, (i, i + 1), "punctuation", message, [""], 0.7, reason)
+        yield by_rule(tokens, (i, i + 1), "stray-symbol", message, [""], 0.7, reason)

@@ -1,1 +1,1 @@
-"""Builds the proofreader's data: the lexicon and the rankers."""
+"""Builds the proofreader's data: the lexicon and the networks. `recipe.py` joins the steps."""

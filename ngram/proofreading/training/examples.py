@@ -1,4 +1,4 @@
-"""Training examples: candidates in spoilt text, labelled by whether they mend it."""
+"""Training examples: candidates in text with errors, labelled by whether they mend it."""
 
 import random
 import re
@@ -10,17 +10,17 @@ import numpy as np
 
 from ngram.arrays import Floats, Ints
 from ngram.models.base import Model
-from ngram.proofreading import continuation
-from ngram.proofreading.edits import NONE, Edits, Patch, patch_of
-from ngram.proofreading.manuscript import Manuscript
-from ngram.proofreading.network import Inputs, Network
-from ngram.proofreading.passage import Passage, after, before, last_of
-from ngram.proofreading.ranker import shortlists
-from ngram.proofreading.reading import Reading
-from ngram.proofreading.spelling import VOWEL, slip_cost
-from ngram.proofreading.training.injection import LabelledError, inject_errors, patched
-from ngram.proofreading.training.novelty import with_new_words
-from ngram.proofreading.vocabulary import Vocabulary
+from ngram.proofreading.analysis.book_stats import BookStats
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.edits import NONE, Edits, Patch, patch_of
+from ngram.proofreading.analysis.tokens import Tokens, after, before, last_of
+from ngram.proofreading.analysis.vocabulary import Vocabulary
+from ngram.proofreading.english.edit_costs import VOWEL, edit_cost
+from ngram.proofreading.ranking.classifier import Classifier, Inputs
+from ngram.proofreading.ranking.ranker import shortlists
+from ngram.proofreading.rules.quotes import continuation
+from ngram.proofreading.training.errors.injection import LabelledError, inject_errors, patched
+from ngram.proofreading.training.errors.novelty import with_new_words
 
 RATES = (8, 24, 40, 55)  # errors per 1,000 words
 HABITS = 0.15  # the share of plausible misspellings that are made every time
@@ -55,21 +55,21 @@ def excerpts(book: str, choose: random.Random) -> Iterator[str]:
         start = end
 
 
-def read(text: str, model: Model | None) -> Reading:
-    passage = Passage(text, Vocabulary())
-    return Reading(passage, Manuscript(passage.vocabulary, [passage]), model)
+def read(text: str, model: Model | None) -> Context:
+    tokens = Tokens(text, Vocabulary())
+    return Context(tokens, BookStats(tokens.vocabulary, [tokens]), model)
 
 
 def ranker_examples(
-    clean: str, model: Model | None, syntax: Network, choose: random.Random
+    clean: str, model: Model | None, syntax: Classifier, choose: random.Random
 ) -> Iterator[Examples]:
     """For each candidate: whether it is the very edit needed, and whether it is at an error."""
     clean = with_new_words(clean, choose)
     text, errors = inject_errors(clean, choose.choice(RATES), choose.getrandbits(32))
     text, errors = _with_habits(text, errors, choose)
-    reading = read(text, model)
-    for shortlist, inputs in shortlists(reading, syntax):
-        targets = _targets(reading.passage, shortlist.edits, errors)
+    context = read(text, model)
+    for shortlist, inputs in shortlists(context, syntax):
+        targets = _targets(context.tokens, shortlist.edits, errors)
         yield Examples(Inputs(inputs.numbers.astype(np.float16, order="C"), inputs.labels), targets)
 
 
@@ -82,32 +82,32 @@ def _with_habits(
         error.right: error.wrong
         for error in errors
         if error.kind == "spelling" and 0 < uses[error.right] < 25 and choose.random() < HABITS
-        if slip_cost(error.wrong, error.right) <= VOWEL
+        if edit_cost(error.wrong, error.right) <= VOWEL
     }
     patches = [(Patch(e.start, e.end, e.wrong), e.right, e.kind) for e in errors]
-    spoilt = np.zeros(len(text), bool)
+    wrong_places = np.zeros(len(text), bool)
     for error in errors:
-        spoilt[error.start : error.end] = True
+        wrong_places[error.start : error.end] = True
     for found in re.finditer(r"(?<= )[a-z]{6,}(?=[ ,.])", text):
-        if found[0] in habits and not spoilt[found.start()]:
+        if found[0] in habits and not wrong_places[found.start()]:
             patches.append((Patch(*found.span(), habits[found[0]]), found[0], "spelling"))
     return patched(text, patches)
 
 
-def _targets(passage: Passage, edits: Edits, errors: list[LabelledError]) -> Floats:
+def _targets(tokens: Tokens, edits: Edits, errors: list[LabelledError]) -> Floats:
     targets = np.zeros((edits.size, 2), np.float32)
     if not errors:
         return targets
-    text = passage.text
+    text = tokens.text
     starts, ends = np.array([_changed(error) for error in errors]).T
     # An edit's reach is its own tokens, or the gap where it inserts.
-    low = np.where(edits.length, passage.starts[edits.at], passage.ends[edits.at - 1])
-    high = np.where(edits.length, passage.ends[edits.end - 1], passage.starts[edits.at])
+    low = np.where(edits.length, tokens.starts[edits.at], tokens.ends[edits.at - 1])
+    high = np.where(edits.length, tokens.ends[edits.end - 1], tokens.starts[edits.at])
     nearest: Ints = np.minimum(np.searchsorted(ends + NEAR, low), len(errors) - 1)
     targets[:, 1] = (low <= ends[nearest]) & (high >= starts[nearest])
     near = (low <= ends[nearest] + NEAR) & (high >= starts[nearest] - NEAR)
     for row in np.flatnonzero(near & ((targets[:, 1] > 0) | (edits.first == NONE))).tolist():
-        error, patch = errors[nearest[row]], patch_of(passage, edits, row)
+        error, patch = errors[nearest[row]], patch_of(tokens, edits, row)
         start, end = min(error.start, patch.start), max(error.end, patch.end)
         right = Patch(error.start, error.end, error.right).within(text, start, end)
         if patch.within(text, start, end).replace("'", "’") == right.replace("'", "’"):
@@ -130,12 +130,12 @@ def _changed(error: LabelledError) -> tuple[int, int]:
 
 def continuation_examples(text: str) -> Examples:
     """For each speech that ends a paragraph before another opens: whether it is closed."""
-    reading = read(text, None)
-    passage = reading.passage
-    ends = np.flatnonzero(passage.is_end & after(passage.opens) & before(passage.quoted, 2))
-    ends = ends[passage.quoted[ends - 1] | passage.closes[ends - 1]]
-    openers = last_of(passage.quoted & ~before(passage.quoted))[ends]
-    closed = ~passage.quoted[ends - 1]
+    context = read(text, None)
+    tokens = context.tokens
+    ends = np.flatnonzero(tokens.is_end & after(tokens.opens) & before(tokens.quoted, 2))
+    ends = ends[tokens.quoted[ends - 1] | tokens.closes[ends - 1]]
+    openers = last_of(tokens.quoted & ~before(tokens.quoted))[ends]
+    closed = ~tokens.quoted[ends - 1]
     return Examples(
-        continuation.describe(reading, openers, ends), closed[:, None].astype(np.float32)
+        continuation.describe(context, openers, ends), closed[:, None].astype(np.float32)
     )

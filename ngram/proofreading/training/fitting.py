@@ -1,88 +1,86 @@
-"""Fits a network by Adam (Kingma and Ba 2015) with decoupled weight decay."""
+"""Fits a classifier, with the MLP's layers and its AdamW."""
 
 from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from ngram.arrays import Floats
+from ngram.arrays import Floats, Ints
+from ngram.models.mlp.layers import add_rows, cross_entropy, linear_backward, softmax, views
+from ngram.models.mlp.optimizers import Optimizer, schedule
 from ngram.progress import note, stage
-from ngram.proofreading.network import Inputs, Network, sigmoid
+from ngram.proofreading.ranking.classifier import Classifier, Inputs, sigmoid
 
 BATCH, PEAK_RATE, DECAY = 1024, 3e-3, 0.05
-# From a batch's outputs and targets, the summed loss and its gradient by the outputs.
+LEAST_SPREAD = 0.05  # so that a feature that hardly varies is not blown up by standardising
+DEEPEST_LOGIT = -30  # below the greatest; smaller probabilities would be slow, subnormal numbers
+# From a batch's outputs and targets, the mean loss and its gradient by the outputs.
 Loss = Callable[[Floats, Floats], tuple[float, Floats]]
 
 
 def logistic_loss(outputs: Floats, targets: Floats) -> tuple[float, Floats]:
-    return float((np.logaddexp(0, outputs) - outputs * targets).sum()), sigmoid(outputs) - targets
+    loss = float((np.logaddexp(0, outputs) - outputs * targets).sum()) / len(targets)
+    return loss, (sigmoid(outputs) - targets.astype(np.float32)) / np.float32(len(targets))
 
 
-def fresh_network(inputs: Inputs, labels: int, width: int, sizes: list[int]) -> Network:
+def softmax_loss(outputs: Floats, targets: Ints) -> tuple[float, Floats]:
+    slope = softmax(np.maximum(outputs - outputs.max(axis=1, keepdims=True), DEEPEST_LOGIT))
+    return cross_entropy(slope, targets, len(targets)), slope
+
+
+def fresh_classifier(inputs: Inputs, labels: int, width: int, sizes: list[int]) -> Classifier:
     """A random network for such inputs, with `labels` embeddings and layers of these `sizes`."""
     draw = np.random.default_rng(0)
     sizes = [inputs.numbers.shape[1] + width * inputs.labels.shape[1], *sizes]
     weights = [draw.normal(0, a**-0.5, (a, b)).astype(np.float32) for a, b in pairwise(sizes)]
     embeddings = draw.normal(0, 0.1, (labels, width)).astype(np.float32)
-    return Network(embeddings, weights, [np.zeros(size, np.float32) for size in sizes[1:]])
+    return Classifier(embeddings, weights, [np.zeros(size, np.float32) for size in sizes[1:]])
 
 
-def gradients(
-    network: Network, inputs: Inputs, targets: Floats, loss: Loss
-) -> tuple[float, list[Floats]]:
-    """The mean loss, and its gradient by the embeddings, each layer's weights, then the biases."""
+def shaped_like(network: Classifier, flat: Floats) -> Classifier:
+    """A network of the same shape, whose arrays are views into `flat`."""
+    embeddings, *rest = views(flat, [each.shape for each in network.parameters])
+    return Classifier(embeddings, rest[: len(network.weights)], rest[len(network.weights) :])
+
+
+def backward(
+    network: Classifier, inputs: Inputs, targets: Floats, loss: Loss, gradient: Classifier
+) -> float:
+    """The mean loss of a minibatch. Its gradient goes into `gradient`, which must be zero."""
     *layers, outputs = network.activations(inputs)
-    total, slope = loss(outputs, targets)
-    slope = slope / np.float32(len(targets))
-    weights: list[Floats] = []
-    biases: list[Floats] = []
+    value, slope = loss(outputs, targets)
     for depth in reversed(range(len(layers))):
-        weights.insert(0, layers[depth].T @ slope)
-        biases.insert(0, slope.sum(axis=0))
-        slope = slope @ network.weights[depth].T
+        into = gradient.weights[depth], gradient.biases[depth]
+        slope = linear_backward(layers[depth], network.weights[depth], slope, *into)
         if depth:
             slope *= layers[depth] > 0
-    labels, (rows, width) = inputs.labels.ravel(), network.embeddings.shape
-    uses = (np.ones(len(labels), np.float32), labels, np.arange(len(labels) + 1))
-    by_use = slope[:, inputs.numbers.shape[1] :].reshape(-1, width)
-    return total / len(targets), [
-        np.asarray(csr_array(uses, (len(labels), rows)).T @ by_use),
-        *weights,
-        *biases,
-    ]
+    by_label = slope[:, inputs.numbers.shape[1] :].reshape(-1, network.embeddings.shape[1])
+    add_rows(gradient.embeddings, inputs.labels.ravel(), by_label)
+    return value
 
 
 def fit(
-    network: Network, inputs: Inputs, targets: Floats, epochs: int, loss: Loss = logistic_loss
-) -> None:
-    """Train the network in place. It learns on standardised numbers, and ends taking raw ones."""
+    start: Classifier, inputs: Inputs, targets: Floats, epochs: int, loss: Loss = logistic_loss
+) -> Classifier:
+    """The network after training. It learns on standardised numbers, and ends taking raw ones."""
     draw = np.random.default_rng(0)
     sample = inputs.numbers[:: 1 + len(targets) // 100_000].astype(np.float32)
-    mean, spread = sample.mean(axis=0), sample.std(axis=0) + np.float32(0.05)
-    parameters = [network.embeddings, *network.weights, *network.biases]
-    moments = [(np.zeros_like(each), np.zeros_like(each)) for each in parameters]
+    mean, spread = sample.mean(axis=0), sample.std(axis=0) + np.float32(LEAST_SPREAD)
+    flat = np.concatenate([each.ravel() for each in start.parameters])
+    optimizer = Optimizer("adam", flat, len(flat) - sum(map(len, start.biases)), DECAY)
+    network, gradient = shaped_like(start, flat), shaped_like(start, optimizer.gradient)
     batch = min(BATCH, 1 + len(targets) // 100)
-    steps, step = epochs * -(-len(targets) // batch), 0
+    steps = epochs * -(-len(targets) // batch)
+    rates = iter(schedule("adam", PEAK_RATE, steps).tolist())
     with stage("Fitting", steps) as progress:
         for epoch in range(epochs):
             order, losses = draw.permutation(len(targets)), []
             for rows in np.split(order, range(batch, len(order), batch)):
                 scaled = Inputs((inputs.numbers[rows] - mean) / spread, inputs.labels[rows])
-                value, slopes = gradients(network, scaled, targets[rows], loss)
-                step += 1
-                rate = PEAK_RATE * min(step / (0.02 * steps), 1 - step / (steps + 1))
-                for parameter, slope, (first, second) in zip(
-                    parameters, slopes, moments, strict=True
-                ):
-                    first += 0.1 * (slope - first)
-                    second += 0.01 * (slope * slope + 1e-20 - second)
-                    parameter *= 1 - rate * DECAY * (parameter.ndim > 1)
-                    parameter -= rate * first / (np.sqrt(second) + 1e-8)
-                    if step % 256 == 0:  # denormal numbers would slow every later step
-                        first[np.abs(first) < 1e-20] = 0
-                losses.append(value)
+                losses.append(backward(network, scaled, targets[rows], loss, gradient))
+                optimizer.step(next(rates))
                 progress.advance()
             note(f"Epoch {epoch + 1} of {epochs}: loss {np.mean(losses):.4f}")
     network.weights[0][: len(mean)] /= spread[:, None]
     network.biases[0] -= mean @ network.weights[0][: len(mean)]
+    return network

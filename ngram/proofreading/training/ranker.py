@@ -8,12 +8,13 @@ import numpy as np
 from ngram.arrays import Floats, Ints
 from ngram.models.base import Model
 from ngram.progress import note, stage
-from ngram.proofreading.density import USUAL, Yardstick
-from ngram.proofreading.features import LABELS
+from ngram.proofreading.english.lexicon import CLASSES
 from ngram.proofreading.findings import KINDS
-from ngram.proofreading.lexicon import CLASSES
-from ngram.proofreading.network import Network
-from ngram.proofreading.ranker import KIND_OF_SLIP
+from ngram.proofreading.ranking.calibration import USUAL, Calibration
+from ngram.proofreading.ranking.classifier import Classifier
+from ngram.proofreading.ranking.features import LABELS
+from ngram.proofreading.ranking.ranker import KIND_OF_TYPE
+from ngram.proofreading.ranking.weights import TrainedNetworks
 from ngram.proofreading.training.examples import (
     Examples,
     continuation_examples,
@@ -21,8 +22,7 @@ from ngram.proofreading.training.examples import (
     joined,
     ranker_examples,
 )
-from ngram.proofreading.training.fitting import fit, fresh_network
-from ngram.proofreading.weights import Weights
+from ngram.proofreading.training.fitting import fit, fresh_classifier
 
 PLAIN_SHARE, ALWAYS_PLAIN = 0.6, 1.5  # the plainest share of each kind, and log odds that suffice
 SAMPLE = 16  # one in this many false candidates is enough to measure them
@@ -33,18 +33,18 @@ def train(
     books: Sequence[str],
     model: Model,
     weaker: Sequence[Model],
-    syntax: Network,
+    syntax: Classifier,
     passes: int = 3,
     epochs: int = 3,
-) -> Weights:
+) -> TrainedNetworks:
     """`books` have one paragraph a line, and none of the models may have seen them."""
     examples, rate = gather(books, model, weaker, syntax, passes)
     ranker = fit_ranker(examples, rate, epochs)
-    return Weights(ranker, fit_continuation(books), syntax, measure(ranker, examples, rate))
+    return TrainedNetworks(ranker, fit_continuation(books), syntax, measure(ranker, examples, rate))
 
 
 def gather(
-    books: Sequence[str], model: Model, weaker: Sequence[Model], syntax: Network, passes: int
+    books: Sequence[str], model: Model, weaker: Sequence[Model], syntax: Classifier, passes: int
 ) -> tuple[Examples, float]:
     """The examples from each pass over the books, and the errors per word that they can mend."""
     choose, words = random.Random(0), 0
@@ -62,20 +62,20 @@ def gather(
     return examples, errors / words
 
 
-def fit_ranker(examples: Examples, rate: float, epochs: int) -> Network:
+def fit_ranker(examples: Examples, rate: float, epochs: int) -> Classifier:
     """A ranker whose log odds are for the usual density of errors, not the examples' `rate`."""
-    network = fresh_network(examples.inputs, LABELS, 16, [224, 64, 2])
-    fit(network, *examples, epochs)
+    network = fresh_classifier(examples.inputs, LABELS, 16, [224, 64, 2])
+    network = fit(network, *examples, epochs)
     network.biases[-1] += np.log(USUAL / rate)
     return network
 
 
-def measure(ranker: Network, examples: Examples, rate: float) -> Yardstick:
+def measure(ranker: Classifier, examples: Examples, rate: float) -> Calibration:
     """How plain the ranker finds each kind of error, and how often clean text looks as plain."""
 
     def judged(rows: Ints) -> tuple[Floats, Ints]:
         inputs = examples.inputs.take(rows)
-        return ranker(inputs)[:, 1], KIND_OF_SLIP[inputs.labels[:, 0] - CLASSES]
+        return ranker(inputs)[:, 1], KIND_OF_TYPE[inputs.labels[:, 0] - CLASSES]
 
     odds, kinds = judged(np.flatnonzero(examples.targets[:, 0]))
     plain = np.zeros(len(KINDS))
@@ -83,18 +83,19 @@ def measure(ranker: Network, examples: Examples, rate: float) -> Yardstick:
         plain[kind] = min(np.quantile(odds[kinds == kind], 1 - PLAIN_SHARE), ALWAYS_PLAIN)
 
     def counted(odds: Floats, kinds: Ints) -> Floats:
-        return np.bincount(kinds, Yardstick(plain, plain, plain).plainness(odds, kinds), len(KINDS))
+        return np.bincount(
+            kinds, Calibration(plain, plain, plain).plainness(odds, kinds), len(KINDS)
+        )
 
     false = SAMPLE * counted(*judged(np.flatnonzero(examples.targets[:, 1] == 0)[::SAMPLE]))
-    return Yardstick(plain, counted(odds, kinds) / len(kinds), false * rate / len(kinds))
+    return Calibration(plain, counted(odds, kinds) / len(kinds), false * rate / len(kinds))
 
 
-def fit_continuation(books: Sequence[str]) -> Network:
+def fit_continuation(books: Sequence[str]) -> Classifier:
     choose = random.Random(0)
     short = (text for book in books for text in excerpts(book, choose) if 1000 < len(text) < 40_000)
     texts = [*books, *short]
     examples = joined([continuation_examples(text) for text in texts])
     note(f"{len(examples.targets):,} speeches, of which {(examples.targets == 0).sum():,} run on")
-    network = fresh_network(examples.inputs, CLASSES, 2, [24, 1])
-    fit(network, *examples, 3)
-    return network
+    network = fresh_classifier(examples.inputs, CLASSES, 2, [24, 1])
+    return fit(network, *examples, 3)

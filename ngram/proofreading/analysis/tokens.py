@@ -1,0 +1,229 @@
+"""A text as arrays, with one element for each word, mark and paragraph end."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ngram.arrays import Bools, Floats, Ints
+from ngram.proofreading.analysis.vocabulary import LOWER, Vocabulary, bare, case_of
+from ngram.text.characters import NEWLINE, SPACE, classes, code_points
+from ngram.text.tokenization.words import split_points
+
+PAD = 10  # paragraph ends before and after the text, so that looking a few tokens away is safe
+
+TITLES = (
+    "mr mrs ms mx dr st prof rev sgt capt col gen lt maj cpl pvt messrs mme mlle mt ft det insp"
+)
+ABBREVIATIONS = (
+    f"{TITLES} jr sr esq etc vs viz cf inc ltd co corp bros ave blvd rd dept approx vol pp ch fig "
+    "hon gov sen rep lb lbs oz pt qt yd sq jan feb aug sept oct nov dec ph ibid al cwt doz pres"
+)
+_ELIDED_START = (
+    "em tis twas twere twill twould cause cos til till bout n im er ere e un ud nuff kay"
+)
+_ELIDED_END = "o an th t wi ol n d y i a"
+
+
+def before(values: Ints, steps: int = 1) -> Ints:
+    """What each token has `steps` tokens before it."""
+    return np.roll(values, steps)
+
+
+def after(values: Ints, steps: int = 1) -> Ints:
+    """What each token has `steps` tokens after it."""
+    return np.roll(values, -steps)
+
+
+def marked(mask: Bools) -> list[int]:
+    """The places of the marked tokens."""
+    places: list[int] = np.flatnonzero(mask).tolist()
+    return places
+
+
+def last_of(mask: Bools) -> Ints:
+    """For each token, the place of the nearest marked token at or before it."""
+    return np.maximum.accumulate(np.where(mask, np.arange(len(mask), dtype=np.int32), 0))
+
+
+def next_of(mask: Bools) -> Ints:
+    """For each token, the place of the nearest marked token at or after it."""
+    return len(mask) - 1 - last_of(mask[::-1])[::-1]
+
+
+def sum_near(values: Floats, reach: int) -> Floats:
+    """For each token, the sum of the values of the others within `reach` tokens."""
+    sums = np.cumsum(np.pad(values, (reach + 1, reach)), dtype=np.float64)
+    near: Floats = (sums[2 * reach + 1 :] - sums[: len(values)] - values).astype(np.float32)
+    return near
+
+
+def sum_over(values: Floats, groups: Ints) -> Floats:
+    """For each token, the sum of the values in its group."""
+    return np.bincount(groups, values)[groups]
+
+
+class Tokens:
+    """Text with one paragraph a line. Token `i` is `text[starts[i]:ends[i]]`.
+
+    `word[i]` is its id in the vocabulary, which knows neither case nor typography, and 0 for a
+    paragraph end. `spellings[spelling[i]]` is how a language model sees it.
+    """
+
+    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
+        self.text, self.vocabulary = text, vocabulary
+        self._points = code_points(text + "\n")
+        split = split_points(self._points)
+        self.spellings = [*split.spellings, ""]
+        typed = [bare(spelling) for spelling in self.spellings]
+        self.spelling = np.pad(split.ids, PAD, constant_values=len(typed) - 1)
+        self.word = vocabulary.add([word.lower() for word in typed])[self.spelling]
+        self.case = np.array([case_of(word) for word in typed], np.int8)[self.spelling]
+        self.starts, self.ends = (
+            np.pad(places, PAD, constant_values=(0, len(text)))
+            for places in (split.starts, split.ends)
+        )
+        self.is_word: Bools = self.entry("is_word")
+        self.is_end: Bools = self.word == 0
+        self.capital: Bools = self.case != LOWER
+
+    def __len__(self) -> int:
+        return len(self.word)
+
+    def entry(self, field: str) -> Ints:
+        """One field of each token's entry in the vocabulary."""
+        values: Ints = self.vocabulary.entries[field].take(self.word)
+        return values
+
+    def among(self, words: str) -> Bools:
+        """Which tokens are one of these lower-case words or marks, given with spaces between."""
+        found: Bools = self.vocabulary.table(words).take(self.word)
+        return found
+
+    def typed(self, first: int, last: int | None = None) -> str:
+        """The text of one token, or from the `first` to the `last`."""
+        return self.text[self.starts[first] : self.ends[first if last is None else last]]
+
+    def folded(self, token: int) -> str:
+        """One token in lower case, with its typography folded."""
+        word: str = self.vocabulary.words[self.word[token]]
+        return word
+
+    @cached_property
+    def words(self) -> int:
+        return int(self.is_word.sum())
+
+    @cached_property
+    def level(self) -> Ints:
+        """How obscure each token is, in the case that it is written in."""
+        lower = self.entry("level")
+        return np.where(self.capital, np.minimum(lower, self.entry("capital_level")), lower)
+
+    @cached_property
+    def paragraph(self) -> Ints:
+        """A number shared by the tokens of a paragraph and its end."""
+        return np.cumsum(before(self.is_end), dtype=np.int32)
+
+    @cached_property
+    def paragraph_start(self) -> Ints:
+        return last_of(before(self.is_end))
+
+    @cached_property
+    def paragraph_end(self) -> Ints:
+        return next_of(self.is_end)
+
+    @cached_property
+    def typed_apostrophe(self) -> str:
+        """The writer's own apostrophe, straight or curled."""
+        straight, curled = (sum(map(self.text.count, marks)) for marks in ("'\"", "’”"))
+        return "'" if straight > curled else "’"
+
+    @cached_property
+    def spaced(self) -> Bools:
+        """Whether a space or a paragraph's edge comes before each token."""
+        kinds = classes().take(self._points, mode="clip")
+        spaces = np.cumulative_sum(
+            (kinds == SPACE) | (kinds == NEWLINE), dtype=np.int32, include_initial=True
+        )
+        spaced: Bools = spaces[self.starts] > spaces[before(self.ends)]
+        return spaced | self.is_end | before(self.is_end)
+
+    @cached_property
+    def abbreviation(self) -> Bools:
+        """The full stops that follow an initial or an abbreviation."""
+        letter = (self.entry("length") == 1) & self.is_word
+        pronoun = self.among("i") & before(self.is_word & ~self.capital)
+        numbered = self.among("no") & self.capital & after(self.is_number, 2)
+        short = (letter & ~pronoun & ~self.is_number) | numbered | self.among(ABBREVIATIONS)
+        return self.among(".") & before(short)
+
+    @cached_property
+    def is_number(self) -> Bools:
+        """Tokens with a digit in them."""
+        digits = [not s[1:].isalpha() and any(map(str.isdigit, s)) for s in self.spellings]
+        return np.array(digits).take(self.spelling)
+
+    @cached_property
+    def compounds(self) -> Bools:
+        """The hyphens that join two words and no more."""
+        hyphen = self.among("-") & ~self.spaced & after(self.is_word & ~self.spaced)
+        alone: Bools = hyphen & before(self.is_word) & ~before(hyphen, 2) & ~after(hyphen, 2)
+        return alone
+
+    @cached_property
+    def is_stop(self) -> Bools:
+        """The marks that can end a sentence, and paragraph ends."""
+        return (self.among(". ! ? …") & ~self.abbreviation) | self.is_end
+
+    @cached_property
+    def inside(self) -> Bools:
+        """Words that are surely not the first of a sentence, a speech or a heading."""
+        titled = before(self.abbreviation) & before(self.among(f"{TITLES} m") & self.capital, 2)
+        return self.is_word & (before(self.is_word | self.among(", ;")) | titled)
+
+    @cached_property
+    def apostrophe(self) -> Bools:
+        """The single quotation marks that stand for dropped letters: ’em, goin’, the ’90s."""
+        single, vocabulary = self.among("‘ ’"), self.vocabulary
+        leading = (
+            single & after(self.is_word & ~self.spaced) & (self.spaced | ~before(self.is_word))
+        )
+        trailing = single & before(self.is_word) & ~self.spaced
+        curled_left = self._points[self.starts] == ord("’")
+        dropped: Bools = leading & (
+            curled_left | self.among("’") | after(self.among(_ELIDED_START) | self.is_number)
+        )
+        dropped |= trailing & before(self.among(_ELIDED_END))
+        rare = (self.entry("level") > 35) & ~self.among("i")
+        for i in marked(
+            leading & after(rare & (~self.capital | (self.entry("length") < 3))) & ~dropped
+        ):
+            dropped[i] = vocabulary.is_standard("h" + self.folded(i + 1))
+        for i in marked(trailing & ~dropped):
+            word = self.folded(i - 1)
+            clipped = any(vocabulary.is_standard(word + end) for end in "gdt") and rare[i - 1]
+            dropped[i] = clipped or (word.endswith("in") and vocabulary.is_standard(word + "g"))
+        return dropped
+
+    @cached_property
+    def opens(self) -> Bools:
+        """Opening quotation marks."""
+        return self.among("“ ‘") & ~self.apostrophe
+
+    @cached_property
+    def closes(self) -> Bools:
+        """Closing quotation marks. A single one after a word counts if it is needed."""
+        single = self.among("’") & ~self.apostrophe
+        sure, opener = single & ~before(self.is_word), self.opens & self.among("‘")
+        edges = sure | opener | self.is_end | self.among("”")
+        needed = single & ~sure & opener[last_of(edges)] & ~sure[next_of(edges)]
+        # Of several, the last closes: ‘the boys’ room’.
+        needed &= ~needed[after(next_of(needed | edges))]
+        closes: Bools = self.among("”") | sure | needed
+        return closes
+
+    @cached_property
+    def quoted(self) -> Bools:
+        """Whether each token is inside quotation marks."""
+        steps = self.opens.astype(np.int32) - self.closes
+        depth = np.cumsum(steps)
+        return (depth > depth[last_of(self.is_end)]) & ~self.is_end

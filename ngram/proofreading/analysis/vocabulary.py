@@ -1,0 +1,122 @@
+"""Numbers for the words of one book: the lexicon's, and after them the book's own."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import numpy as np
+
+from ngram.arrays import Bools, Ints
+from ngram.proofreading.english import lexicon
+from ngram.proofreading.english.inflection import stems_of
+from ngram.proofreading.english.lexicon import FIELDS, STANDARD, UNLISTED, english
+from ngram.text.characters import GLUE_MARK, SPACE_MARK
+
+LOWER, TITLE, UPPER, MIXED = range(4)
+ACCEPTED = 1  # the level of a word on the writer's own list
+_CLITIC = re.compile(r"(?<=\w)(?:’(?:s|d|ll|ve|re))+$")
+_LONGEST = 1 << 10
+
+
+def bare(spelling: str) -> str:
+    """A folded spelling without its spacing."""
+    return spelling.strip(SPACE_MARK + GLUE_MARK) or spelling[:1]
+
+
+def base_of(word: str) -> str:
+    """A word less any ’s, ’d, ’ll, ’ve or ’re."""
+    return _CLITIC.sub("", word) if "’" in word and len(word) < _LONGEST else word
+
+
+def case_of(word: str) -> int:
+    if word.islower() or word == word.lower():
+        return LOWER
+    if word[0].isupper() and word[1:] == word[1:].lower():
+        return TITLE
+    return UPPER if base_of(word).isupper() else MIXED
+
+
+def in_case(word: str, case: int) -> str:
+    """A lower-case word, written in the given case."""
+    return word if case == LOWER else word.upper() if case == UPPER else word[:1].upper() + word[1:]
+
+
+class Vocabulary:
+    """`entries[field][i]` describes the lower-case word or mark `words[i]`. `add` grows both."""
+
+    def __init__(self, accepted: Iterable[str] = ()) -> None:
+        self.lexicon = english()
+        self.words, self.ids = self.lexicon.words.copy(), self.lexicon.ids.copy()
+        self.entries = dict(self.lexicon.entries)  # the arrays are shared until they grow
+        self.accepted = sorted(_parts(accepted))
+        own = self.add([word + end for word in self.accepted for end in ("", "s", "’s")])
+        for field in ("level", "capital_level"):
+            self.entries[field] = self.entries[field].copy()
+            self.entries[field][own] = ACCEPTED
+
+    def add(self, words: Sequence[str]) -> Ints:
+        """The ids of lower-case words, which are entered if they are new."""
+        rows = []
+        new = [word for word in words if word not in self.ids]
+        for word in dict.fromkeys([*map(base_of, new), *new]):
+            if word not in self.ids:
+                self.ids[word] = len(self.words)
+                self.words.append(word)
+                rows.append(self._describe(word))
+        if rows:
+            entries, added = self.entries, slice(-len(rows), None)
+            for (field, kind), column in zip(FIELDS.items(), zip(*rows, strict=True), strict=True):
+                entries[field] = np.concatenate([entries[field], np.array(column, kind)])
+            for field in ("level", "capital_level", "capital_share"):
+                entries[field][added] = entries[field][entries["base"][added]]
+        return np.array([self.ids[word] for word in words], np.int32)
+
+    def table(self, words: str) -> Bools:
+        """For each id, whether it is one of the lexicon's `words`, given with spaces between."""
+        table = np.zeros(len(self.words), bool)
+        table[_lexicon_ids(words)] = True
+        return table
+
+    def is_standard(self, word: str) -> bool:
+        return word in self.ids and bool(self.entries["level"][self.ids[word]] <= STANDARD)
+
+    def look_up(self, ids: Ints) -> dict[str, Ints]:
+        """Every field of some entries."""
+        return {field: column[ids] for field, column in self.entries.items()}
+
+    def starting_with(self, letter: str) -> list[str]:
+        """The words fit to suggest that begin with a letter."""
+        words, end = self.lexicon.words, self.lexicon.suggestible
+        first = bisect_left(words, letter, 1, end)
+        return words[first : bisect_left(words, letter + "\uffff", first, end)]
+
+    def is_derived(self, word: str) -> bool:
+        """Whether a word is a standard one with a regular affix or two, as `unfriendable` is."""
+        return any(
+            self.is_standard(stem)
+            or any(len(s) > 3 and self.is_standard(s) for s in stems_of(stem))
+            for stem in stems_of(word)
+        )
+
+    def _describe(self, word: str) -> tuple[float, ...]:
+        is_word, base = word[0].isalnum(), self.ids[base_of(word)]
+        word_class = lexicon.STRANGE_WORD if is_word else lexicon.STRANGE_MARK
+        if word[0].isdigit():
+            word_class = lexicon.NUMBER
+        elif word.endswith("’s"):
+            word_class = lexicon.POSSESSIVE
+        length = min(len(word), _LONGEST)
+        return UNLISTED, UNLISTED, 0, is_word, word_class, length, 0, 0, 0, self.ids[word], base
+
+
+@cache
+def _lexicon_ids(words: str) -> Ints:
+    ids = english().ids
+    return np.array([ids[word] for word in words.split(" ") if word in ids], np.int64)
+
+
+def _parts(accepted: Iterable[str]) -> set[str]:
+    """The lower-case words in each entry of a word list, which may hold spaces and hyphens."""
+    listing = " ".join(accepted).lower().replace("'", "’")
+    return set(re.findall(r"\w+(?:’\w+)*", listing))

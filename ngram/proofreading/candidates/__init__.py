@@ -1,0 +1,1 @@
+"""Step 2, propose: small edits that could mend an error, screened down to the plausible ones."""

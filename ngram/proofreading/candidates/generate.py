@@ -1,0 +1,208 @@
+"""Every small edit that could mend an error."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ngram.arrays import Bools, Ints
+from ngram.proofreading.analysis.book_stats import CAPITAL_INSIDE, LOWER_USES, USES
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.edits import NONE, Edits, symbols
+from ngram.proofreading.analysis.likelihood import runs
+from ngram.proofreading.analysis.tokens import after, before
+from ngram.proofreading.analysis.vocabulary import ACCEPTED, LOWER, MIXED, TITLE, UPPER
+from ngram.proofreading.candidates.speller import Speller
+from ngram.proofreading.english.error_types import ErrorType
+from ngram.proofreading.english.lexicon import STANDARD, UNLISTED
+
+SMALL_WORDS = (
+    "the a an to of in on at for with into from by as and that it is was were are had have has be "
+    "been i he she you we they not up out do his her my me him"
+)
+FIRST_PERSON = "i i’m i’ll i’ve i’d"
+SURE_NAME = 4  # uses, all with a capital, after which a word's spelling is not questioned
+LIKELIEST_INSERTIONS = 5
+
+
+class Candidates:
+    """Proposes edits to a text, a range of tokens at a time."""
+
+    def __init__(self, context: Context) -> None:
+        self.context, self.speller = context, Speller(context.stats)
+        self.tokens, self.vocabulary = context.tokens, context.vocabulary
+        tokens, counts = self.tokens, context.stats.counts
+        base, hyphen = tokens.entry("base"), tokens.among("-") & ~tokens.spaced
+        accepted = tokens.level == ACCEPTED
+        self.word = tokens.is_word & context.prose & ~accepted
+        self.plain = self.word & ~context.is_name & ~context.nonstandard & (tokens.case != MIXED)
+        self.whole = self.word & ~before(hyphen) & ~after(hyphen)
+        self.first_person = tokens.among(FIRST_PERSON)
+        sure = (counts[USES][base] >= SURE_NAME) & (counts[LOWER_USES][base] == 0)
+        sure &= counts[CAPITAL_INSIDE][base] > 0
+        acronym = (tokens.case == UPPER) & (tokens.entry("length") <= 5)
+        self.misspelt = context.nonstandard & ~sure & ~acronym & (tokens.case != MIXED)
+        self.gap = before(self.word) & tokens.spaced & tokens.is_word & ~context.heading
+        self.capitalizable = self.word & ~tokens.capital
+        self.capitalizable &= ~before(tokens.abbreviation) | tokens.inside
+        self.capitalizable &= (
+            (~tokens.inside & ~before(hyphen))
+            | (tokens.entry("capital_share") > 0.1)
+            | (counts[CAPITAL_INSIDE][base] > 0)
+            | (context.nonstandard & (tokens.entry("capital_level") < UNLISTED))
+            | (tokens.entry("capital_level") < tokens.entry("level"))
+        )
+
+    def between(self, start: int, stop: int) -> Edits:
+        """The edits that begin at a token from `start` up to `stop`."""
+
+        def places(mask: Bools) -> Ints:
+            return np.flatnonzero(mask[start:stop]) + start
+
+        tokens, plain = self.tokens, self.plain
+        pair = self.word & after(self.gap & self.word)
+        doubled = pair & (tokens.word == after(tokens.word))
+        broken = pair & ~after(tokens.capital)
+        return Edits.joined(
+            [
+                self._confusions(places(plain)),
+                self._possessives(places(self.word & self.context.is_name)),
+                *self._spellings(places(self.misspelt)),
+                *self._respacings(places(broken & ~doubled)),
+                self._insertions(places(self.gap)),
+                Edits.of(ErrorType.DOUBLED_WORD, places(doubled) + 1, 1),
+                self._deletions(
+                    places(plain & self.whole & self.gap & ~doubled & ~before(doubled))
+                ),
+                self._swaps(places(pair & plain & after(plain) & tokens.inside & ~doubled)),
+                *self._capitals(places(self.capitalizable), places(self.word & tokens.capital)),
+                *self._marks(places(self.gap), places(self.context.prose & ~tokens.is_word)),
+            ]
+        )
+
+    def _cased(self, words: Ints, at: Ints) -> Ints:
+        """Symbols for words that replace the tokens `at`, in the case that suits the place."""
+        tokens, entries = self.tokens, self.vocabulary.entries
+        cases = np.where(self.first_person[at] & tokens.inside[at], LOWER, tokens.case[at])
+        return symbols(
+            words, np.where(cases == LOWER, entries["capital_share"][words] > 0.9, cases)
+        )
+
+    def _confusions(self, at: Ints) -> Edits:
+        lexicon, words = self.vocabulary.lexicon, self.tokens.word[at]
+        at, words = at[words < len(lexicon.words)], words[words < len(lexicon.words)]
+        starts = lexicon.confusion_indptr[words]
+        sizes = lexicon.confusion_indptr[words + 1] - starts
+        rows, at = runs(starts, sizes), np.repeat(at, sizes)
+        new = self._cased(lexicon.confusion_words[rows], at)
+        return Edits.of(
+            lexicon.confusion_types[rows], at, 1, new, NONE, lexicon.confusion_costs[rows]
+        )
+
+    def _possessives(self, at: Ints) -> Edits:
+        """`Tirrow’s` for `Tirrows`."""
+        vocabulary, uses = self.vocabulary, self.context.stats.counts[USES]
+        distinct, which = np.unique(self.tokens.word[at], return_inverse=True)
+        words = (vocabulary.words[each] for each in distinct.tolist())
+        owners = np.array(
+            [vocabulary.ids.get(w[:-1] + "’s", 0) if w.endswith("s") else 0 for w in words],
+            np.int32,
+        )
+        owners[uses[vocabulary.entries["base"][owners]] <= uses[distinct]] = 0
+        at, owners = at[owners[which] > 0], owners[which][owners[which] > 0]
+        return Edits.of(ErrorType.APOSTROPHE, at, 1, symbols(owners, self.tokens.case[at]))
+
+    def _spellings(self, at: Ints) -> Iterator[Edits]:
+        rows = [
+            (
+                each.error_type,
+                place,
+                each.first,
+                -1 if each.second is None else each.second,
+                each.cost,
+            )
+            for place, word in zip(at.tolist(), self.tokens.word[at].tolist(), strict=True)
+            for each in self.speller.spellings(word)
+        ]
+        if rows:
+            error_types, at, firsts, seconds, costs = map(np.array, zip(*rows, strict=True))
+            named = self.vocabulary.entries["capital_share"][seconds] > 0.9
+            seconds = np.where(seconds < 0, NONE, symbols(seconds, named))
+            yield Edits.of(error_types, at, 1, self._cased(firsts, at), seconds, costs)
+
+    def _respacings(self, at: Ints) -> Iterator[Edits]:
+        """`some thing` as one word, and `th eothers` with its space moved."""
+        tokens, vocabulary = self.tokens, self.vocabulary
+        words, ids, entries = vocabulary.words, vocabulary.ids, vocabulary.entries
+        lefts, rights = tokens.word[at].tolist(), tokens.word[at + 1].tolist()
+        joined = np.array(
+            [ids.get(words[a] + words[b], 0) for a, b in zip(lefts, rights, strict=True)], np.int32
+        )
+        fits = (joined > 0) & (entries["level"][joined] <= STANDARD)
+        yield Edits.of(ErrorType.SPLIT, at[fits], 2, self._cased(joined[fits], at[fits]))
+        rows = []
+        for place in at[self.context.nonstandard[at] | self.context.nonstandard[at + 1]].tolist():
+            left, right = tokens.folded(place), tokens.folded(place + 1)
+            for one, other in ((left + right[0], right[1:]), (left[:-1], left[-1] + right)):
+                if vocabulary.is_standard(one) and vocabulary.is_standard(other):
+                    rows.append((place, ids[one], ids[other]))
+        if rows:
+            at, firsts, seconds = map(np.array, zip(*rows, strict=True))
+            yield Edits.of(
+                ErrorType.SHIFTED_SPACE, at, 2, self._cased(firsts, at), symbols(seconds)
+            )
+
+    def _insertions(self, at: Ints) -> Edits:
+        """At each gap, the few small words whose classes fit best between its neighbours."""
+        lexicon, classes = self.vocabulary.lexicon, self.context.classes
+        words = np.array([lexicon.ids[word] for word in SMALL_WORDS.split()])
+        entries = self.vocabulary.look_up(words)
+        left = lexicon.affinity[:, entries["word_class"]] + entries["log_count"]
+        right = np.ascontiguousarray(lexicon.affinity[entries["word_class"]].T)
+        fits = left.take(classes[at - 1], axis=0) + right.take(classes[at], axis=0)
+        new, parts = symbols(words, entries["capital_share"] > 0.9), []
+        for _ in range(LIKELIEST_INSERTIONS):
+            best = fits.argmax(axis=1)
+            fits[np.arange(len(at)), best] = -np.inf
+            parts.append(Edits.of(ErrorType.MISSING_WORD, at, 0, new[best]))
+        return Edits.joined(parts)
+
+    def _deletions(self, at: Ints) -> Edits:
+        """Any text is likelier without a rare word, so the rarer it is, the more this costs."""
+        rarity = np.maximum(12 - self.vocabulary.entries["log_count"][self.tokens.word[at]], 0)
+        return Edits.of(ErrorType.EXTRA_WORD, at, 1, cost=0.8 * rarity)
+
+    def _swaps(self, at: Ints) -> Edits:
+        word, case = self.tokens.word, self.tokens.case
+        first, second = symbols(word[at + 1], case[at + 1]), symbols(word[at], case[at])
+        return Edits.of(ErrorType.SWAPPED_WORDS, at, 2, first, second)
+
+    def _capitals(self, lower: Ints, capital: Ints) -> Iterator[Edits]:
+        tokens = self.tokens
+        yield Edits.of(ErrorType.MISSING_CAPITAL, lower, 1, symbols(tokens.word[lower], TITLE))
+        begins = tokens.is_stop[capital - 1] | tokens.opens[capital - 1]
+        begins |= tokens.closes[capital - 1] | tokens.abbreviation[capital - 1]
+        common = self.vocabulary.entries["level"][tokens.word[capital]] <= STANDARD
+        stray = capital[~begins & common & ~self.first_person[capital]]
+        yield Edits.of(ErrorType.STRAY_CAPITAL, stray, 1, symbols(tokens.word[stray]))
+
+    def _marks(self, gaps: Ints, marks: Ints) -> Iterator[Edits]:
+        tokens, ids = self.tokens, self.vocabulary.ids
+        comma, stop, question = (4 * ids[mark] for mark in ",.?")
+
+        def among(at: Ints, these: str) -> Ints:
+            values: Ints = at[self.vocabulary.table(these)[tokens.word[at]]]
+            return values
+
+        yield Edits.of(ErrorType.MISSING_COMMA, gaps, 0, comma)
+        yield Edits.of(ErrorType.MISSING_STOP, gaps[tokens.capital[gaps]], 0, stop)
+        marks = marks[tokens.is_word[marks - 1] & ~tokens.spaced[marks]]
+        yield Edits.of(ErrorType.WRONG_MARK, among(marks[tokens.quoted[marks]], "."), 1, question)
+        marks = marks[tokens.is_word[marks + 1]]
+        hyphens = among(marks[~tokens.spaced[marks + 1] & self.word[marks + 1]], "-")
+        yield Edits.of(ErrorType.STRAY_HYPHEN, hyphens, 1)
+        marks = marks[tokens.spaced[marks + 1]]
+        to_capital, to_lower = (marks[tokens.capital[marks + 1] == each] for each in (True, False))
+        yield Edits.of(ErrorType.STRAY_COMMA, among(marks, ","), 1)
+        yield Edits.of(ErrorType.STRAY_MARK, among(to_lower, ". ! ? ; : …"), 1)
+        yield Edits.of(ErrorType.WRONG_MARK, among(to_lower, ". ! ? ; :"), 1, comma)
+        yield Edits.of(ErrorType.WRONG_MARK, among(to_capital, ","), 1, stop)

@@ -1,0 +1,66 @@
+"""The English word list, with how common each word is and what it is confused with."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ngram.arrays import Ints
+
+DATA = Path(__file__).with_name("data")
+
+# A word's level is the smallest SCOWL list that has it, from 10 (the commonest words) to 80.
+STANDARD, OBSCURE, CORPUS_ONLY, UNLISTED = 60, 80, 90, 100
+# Word classes. Each of the commonest words has one to itself, and the others share by usage.
+PARAGRAPH, NOTHING, NAME, POSSESSIVE, NUMBER, STRANGE_WORD, STRANGE_MARK, FIRST_CLASS = range(8)
+CLASSES = 704
+
+# What is known of each word: one array for each of these fields.
+FIELDS = {
+    "level": np.uint8,  # in lower case
+    "capital_level": np.uint8,  # with a capital
+    "tense": np.int8,  # 1 for a verb that is mostly past, -1 for one that is present
+    "is_word": np.bool_,
+    "word_class": np.int16,
+    "length": np.int16,
+    "log_count": np.float32,  # log(1 + uses in the corpus)
+    "capital_share": np.float32,  # of its uses inside a sentence
+    "speech": np.float32,  # the log of how much commoner it is in speech than in narrative
+    "twin": np.int32,  # the entry of "color" for "colour" and back, and otherwise its own
+    "base": np.int32,  # the entry of "Tom" for "Tom’s", and otherwise its own
+}
+
+
+class Lexicon:
+    """Lower-case words and marks. Entry 0 is the end of a paragraph.
+
+    Entries `1:suggestible` are the words fit to suggest, in alphabetical order. Row `i` of the
+    confusion arrays lists what a writer may have meant by word `i`. `affinity[a, b]` is the log of
+    how much more often class `b` follows class `a` than chance would have it.
+    """
+
+    def __init__(self, arrays: Mapping[str, Ints]) -> None:
+        self.words: list[str] = arrays["words"].tobytes().decode().split("\n")
+        self.ids = dict(zip(self.words, range(len(self.words)), strict=True))
+        self.entries: dict[str, Ints] = {f: arrays[f].astype(kind) for f, kind in FIELDS.items()}
+        for field in ("twin", "base"):  # stored as distances, which are nearly all 0
+            self.entries[field] += np.arange(len(self.words), dtype=np.int32)
+        self.sounds = arrays["sounds"]
+        self.suggestible = len(self.sounds)
+        self.confusion_indptr = np.cumulative_sum(
+            arrays["confusion_counts"], dtype=np.int64, include_initial=True
+        )
+        self.confusion_words = arrays["confusion_words"]
+        self.confusion_types = arrays["confusion_slips"]
+        self.confusion_costs = arrays["confusion_costs"].astype(np.float32)
+        self.affinity = arrays["affinity"].astype(np.float32)
+        self.class_log_counts = arrays["class_log_counts"]
+        self.log_total = float(np.logaddexp.reduce(self.class_log_counts))
+
+
+@cache
+def english() -> Lexicon:
+    """The lexicon that comes with the package."""
+    with np.load(DATA / "lexicon.npz") as arrays:
+        return Lexicon(arrays)

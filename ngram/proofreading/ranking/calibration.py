@@ -1,0 +1,82 @@
+"""Adjusts each detection's odds for how dense its kind of error is in this text.
+
+Bayes' rule moves every log odds by the log of the density of its kind. That density is estimated
+from the kind's plainer detections, less as many as clean text would raise. Counting the doubtful
+ones too would take an unusual style for a flood of mistakes, and then find more of them.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ngram.arrays import Floats, Ints
+from ngram.proofreading.findings import KINDS
+from ngram.proofreading.ranking.classifier import sigmoid
+
+USUAL = 0.002  # errors per word, at which a detection's log odds are stated
+PRIOR, PRIOR_WORDS = 0.006, 200  # what is assumed of a text that is too short to tell
+KIND_PRIOR = 0.07  # a gamma prior's shape: small, since a writer's errors tend to be of a few kinds
+STYLE = 1.5  # a text may raise this many times the false detections that the training books did
+
+# However clean a book seems, its likeliest mistakes are worth a look. So in choosing what to show,
+# each kind is taken to be at least this many times as dense as usual. What survives a writer's own
+# checking is mostly punctuation.
+_LEAST = {
+    "quotes": 8,
+    "punctuation": 5,
+    "spelling": 3,
+    "capitalization": 3,
+    "word-choice": 1.5,
+    "extra-word": 1.5,
+    "grammar": 0.25,
+    "missing-word": 0.25,
+}
+LEAST = np.array([_LEAST.get(kind, 1.0) for kind in KINDS])
+EDITED = 1 / 25  # of those: an edited book really has about a fifth of the usual density
+
+
+class Calibration(NamedTuple):
+    """What the ranker's training showed of each of `KINDS`: all 0 for a kind that it never met."""
+
+    plain: Floats  # the log odds from which a detection counts as plain
+    shares: Floats  # the share of all errors that were plain and of this kind
+    false_rates: Floats  # plain detections per word where there was no error
+
+    @classmethod
+    def from_kinds(cls, by_kind: Mapping[str, Sequence[float]]) -> "Calibration":
+        return cls(*np.array([by_kind.get(kind, (0, 0, 0)) for kind in KINDS], float).T)
+
+    def by_kind(self) -> dict[str, list[float]]:
+        return dict(zip(KINDS, np.transpose(self).tolist(), strict=True))
+
+    def plainness(self, log_odds: Floats, kinds: Ints) -> Floats:
+        """How far each detection counts as plain, from 0 to 1."""
+        return sigmoid(2 * (log_odds - self.plain[kinds]))
+
+
+class Density:
+    """The density of errors in a text of so many `words`, in which the ranker found these."""
+
+    def __init__(self, log_odds: Floats, kinds: Ints, words: int, calibration: Calibration) -> None:
+        self._words, self._yardstick = words, calibration
+        self._false = STYLE * calibration.false_rates * words
+        found = np.bincount(kinds, calibration.plainness(log_odds, kinds), len(KINDS))
+        self._excess = np.maximum(found - self._false, 0)
+
+    def shifts(self, kinds: Ints, counted: Floats | None = None) -> Floats:
+        """What to add to the log odds of these kinds: for the priority, and for the confidence.
+
+        `counted` has their log odds if they went into the estimate, so as to leave each one out.
+        """
+        shares, words = self._yardstick.shares, self._words
+        own = 0 if counted is None else self._yardstick.plainness(counted, kinds)
+        excess = np.maximum(self._excess[kinds] - own, 0)
+        errors = (self._excess.sum() - self._excess[kinds] + excess) / shares.sum()
+        overall = (errors + PRIOR * PRIOR_WORDS) / (words + PRIOR_WORDS)
+        doubt = KIND_PRIOR + self._false[kinds]
+        rates = (excess + doubt) / (shares[kinds] * words + doubt / overall)
+        shifts: Floats = np.log(
+            np.maximum(rates[:, None] / USUAL, np.outer(LEAST[kinds], [1, EDITED]))
+        )
+        return shifts

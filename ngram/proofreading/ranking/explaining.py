@@ -1,0 +1,91 @@
+"""Puts the ranker's choices into words."""
+
+from math import exp
+
+import numpy as np
+
+from ngram.proofreading.analysis.book_stats import USES
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.dialogue import addressed
+from ngram.proofreading.analysis.edits import NONE, patch_of, written
+from ngram.proofreading.detections import Detection
+from ngram.proofreading.english.error_types import WORDING, ErrorType
+from ngram.proofreading.english.lexicon import OBSCURE
+from ngram.proofreading.findings import Evidence
+from ngram.proofreading.ranking.ranker import Ranking
+
+MOST_SUGGESTIONS = 4
+RUNNER_UP = 3.5  # an edit is also suggested if its log odds are this near the best's, or near even
+# The word after such a mark is shown too, since its capital may be what is wrong.
+_OF_MARKS = (ErrorType.STRAY_HYPHEN, ErrorType.STRAY_MARK, ErrorType.WRONG_MARK)
+
+
+class Explainer:
+    def __init__(self, context: Context, ranking: Ranking) -> None:
+        self.context, self.tokens, self.ranking = context, context.tokens, ranking
+        self._addressed = addressed(self.tokens)
+
+    def detection(self, row: int, log_odds: float) -> Detection:
+        """The edit in one row of the ranking, with its rivals as further suggestions."""
+        tokens, edits = self.tokens, self.ranking.edits
+        at, end, error_type = (
+            int(edits.at[row]),
+            int(edits.at[row] + edits.length[row]),
+            ErrorType(edits.error_type[row]),
+        )
+        symbols = [int(each) for each in (edits.first[row], edits.second[row]) if each != NONE]
+        new = self._styled(" ".join(written(each, tokens.vocabulary) for each in symbols))
+        first, last = at, end - 1
+        if at == end or (error_type in _OF_MARKS and tokens.is_word[end]):
+            first, last = at - 1, end
+        elif not new or not tokens.is_word[at]:
+            first = at - 1
+        start, stop = int(tokens.starts[first]), int(tokens.ends[last])
+        rule, message = WORDING[error_type]
+        message = message.format(old=tokens.typed(at, end - 1), new=new)
+        if error_type == ErrorType.MISSING_COMMA and self._addressed[at]:
+            message = "A comma comes before the name of someone who is addressed."
+        suggestions = self._suggestions(row, start, stop)
+        return Detection(
+            start, stop, rule, message, suggestions, log_odds, self._evidence(row, new)
+        )
+
+    def _suggestions(self, row: int, start: int, stop: int) -> tuple[str, ...]:
+        edits, exact = self.ranking.edits, self.ranking.exact
+        near = np.arange(*np.searchsorted(edits.at, [edits.at[row] - 1, edits.at[row] + 2]))
+        near = near[(exact[near] > min(exact[row], 0) - RUNNER_UP) & (near != row)]
+        patches = [patch_of(self.tokens, edits, i) for i in (row, *near[np.argsort(-exact[near])])]
+        texts = (
+            patch._replace(new=self._styled(patch.new)).within(self.tokens.text, start, stop)
+            for patch in patches
+            if start <= patch.start and patch.end <= stop
+        )
+        return tuple(dict.fromkeys(texts))[:MOST_SUGGESTIONS]
+
+    def _styled(self, text: str) -> str:
+        return text.replace("’", self.tokens.typed_apostrophe)
+
+    def _evidence(self, row: int, new: str) -> tuple[Evidence, ...]:
+        tokens, edits, found = self.tokens, self.ranking.edits, []
+        at, ratio = int(edits.at[row]), float(self.ranking.ratios[row])
+        if self.context.model is not None:
+            times = exp(min(ratio, 20))
+            figure = f"{float(f'{times:.2g}'):,.0f}" if times >= 10 else f"{times:.2g}"
+            over = "over " * (ratio > 20)
+            found.append(
+                Evidence("model", f"the text is {over}{figure} times as likely with this change")
+            )
+        if edits.length[row] == 1 and tokens.is_word[at]:
+            old, uses = tokens.typed(at), self.context.stats.counts[USES]
+            if tokens.vocabulary.entries["capital_level"][tokens.word[at]] < tokens.level[at]:
+                found.append(Evidence("word list", f"“{old}” is listed with a capital"))
+            elif self.context.nonstandard[at]:
+                state = "not in" if tokens.level[at] > OBSCURE else "an obscure word in"
+                found.append(Evidence("word list", f"“{old}” is {state} the word list"))
+            if new and edits.second[row] == NONE and edits.first[row] >> 2 != tokens.word[at]:
+                base = tokens.vocabulary.entries["base"]
+                mine, other = uses[base[[tokens.word[at], edits.first[row] >> 2]]]
+                found.append(
+                    Evidence("manuscript", f"uses of “{old}”: {mine}; of “{new}”: {other}")
+                )
+        return tuple(found)

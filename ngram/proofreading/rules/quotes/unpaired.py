@@ -1,0 +1,104 @@
+"""Quotation marks that are unclosed, unopened or mismatched."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ngram.arrays import Bools
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.tokens import Tokens, after, before, marked
+from ngram.proofreading.detections import Detection, by_rule
+from ngram.proofreading.rules.quotes.balance import Balance, balances
+from ngram.proofreading.rules.quotes.continuation import missing_close_odds
+from ngram.proofreading.rules.quotes.placement import QuotePlacer
+
+LONGEST_LINE = 16  # tokens in a line of verse
+LONG_SPEECH = 120  # tokens
+EXCERPT_LOG_ODDS = -5.0
+_CLOSER = {"“": "”", "‘": "’", '"': '"', "'": "'"}
+_OPENER = {closer: opener for opener, closer in _CLOSER.items()}
+_REASON = "quotation marks come in pairs"
+
+
+def check(context: Context) -> Iterator[Detection]:
+    tokens = context.tokens
+    inches = tokens.among("”") & before(tokens.is_number) & ~before(tokens.quoted)
+    maybe = tokens.among("’") & ~tokens.closes & before(tokens.is_word) & ~tokens.spaced
+    marks = (tokens.opens | tokens.closes | maybe) & ~inches & ~context.foreign
+    unbalanced, troubled = balances(tokens, marks), np.zeros(len(tokens), bool)
+    for balance in unbalanced:
+        troubled[balance.start : balance.end + 1] = True
+    placer, running_on = QuotePlacer(context, troubled), []
+    for balance in unbalanced:
+        for opener, closer in balance.mismatched:
+            yield _mismatch(tokens, opener, closer)
+        for opener, limit in balance.unclosed:
+            yield placer.close(opener, limit, _closer(tokens, opener), _chance(tokens, opener))
+        for limit, closer in balance.unopened:
+            mark = _OPENER.get(tokens.typed(closer), "“")
+            yield placer.open(limit, closer, mark, _chance(tokens, closer))
+        if balance.resumes is not None:
+            yield from _not_reopened(tokens, balance.resumes, balance)
+        if balance.left_open and tokens.opens[balance.end + 1]:
+            running_on.append(balance.left_open.pop(0))
+        if not (tokens.opens[balance.end + 1] and tokens.opens[balance.end + 2]):
+            yield from _left_open(tokens, placer, balance)
+    openers = np.array(running_on, np.int64)
+    ends = tokens.paragraph_end[openers]
+    for opener, end, odds in zip(
+        openers, ends, missing_close_odds(context, openers, ends), strict=True
+    ):
+        yield placer.close_or_run_on(opener, end, _closer(tokens, opener), float(odds))
+    yield from _stray_singles(tokens, maybe & ~tokens.quoted & after(tokens.spaced))
+
+
+def _left_open(tokens: Tokens, placer: QuotePlacer, balance: Balance) -> Iterator[Detection]:
+    end = balance.end
+    if tokens.folded(end - 1) == ":":  # a quoted letter or verse follows
+        return
+    for opener in balance.left_open:
+        mark = _closer(tokens, opener)
+        whole = opener == balance.start and end - opener > LONG_SPEECH
+        if whole and tokens.is_end[end + 1]:  # an excerpt may stop while its speaker goes on
+            yield placer.close_or_run_on(opener, end, mark, EXCERPT_LOG_ODDS)
+        else:
+            chance = _chance(tokens, opener) * (0.6 if tokens.opens[end + 1] else 1)
+            yield placer.close(opener, end, mark, chance)
+
+
+def _not_reopened(tokens: Tokens, opener: int, balance: Balance) -> Iterator[Detection]:
+    """A quotation over several paragraphs opens each of them, unless they are lines of verse."""
+    first = int(tokens.paragraph_end[opener]) + 1
+    lines = tokens.paragraph[balance.end] - tokens.paragraph[opener] + 1
+    if balance.end - opener > LONGEST_LINE * lines:
+        message = "The quotation goes on here, so the paragraph opens with a quotation mark."
+        fixed = tokens.typed(opener) + tokens.typed(first)
+        yield by_rule(tokens, (first, first), "unpaired-quote", message, [fixed], 0.8, _REASON)
+
+
+def _stray_singles(tokens: Tokens, marks: Bools) -> Iterator[Detection]:
+    for i in marked(marks & ~tokens.apostrophe & before(tokens.level <= 35)):
+        if not tokens.folded(i - 1).endswith(("s", "x", "z", "ce")):
+            message = "This mark closes no quotation, and no letter seems to be left out."
+            word = tokens.typed(i - 1)
+            yield by_rule(tokens, (i - 1, i), "unpaired-quote", message, [word], 0.4, _REASON)
+
+
+def _mismatch(tokens: Tokens, opener: int, closer: int) -> Detection:
+    first = max(closer - 1 - (not tokens.is_word[closer - 1]), opener)
+    fixed = tokens.text[tokens.starts[first] : tokens.starts[closer]] + _closer(tokens, opener)
+    opened, closed = tokens.typed(opener), tokens.typed(closer)
+    message = f"This quotation opens with {opened} but closes with {closed}."
+    return by_rule(tokens, (first, closer), "mismatched-quote", message, [fixed], 0.9, _REASON)
+
+
+def _closer(tokens: Tokens, opener: int) -> str:
+    return _CLOSER.get(tokens.typed(opener), "”")
+
+
+def _chance(tokens: Tokens, mark: int) -> float:
+    """A lone single mark may be an apostrophe that we do not know."""
+    if tokens.folded(mark) in "“”":
+        return 0.92
+    rare = not tokens.capital[mark + 1] and tokens.level[mark + 1] > 20
+    return 0.3 if tokens.opens[mark] and rare else 0.8

@@ -1,0 +1,1 @@
+"""Turns clean old books into drafts like today's, with labelled errors in them."""

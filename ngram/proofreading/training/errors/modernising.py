@@ -1,0 +1,54 @@
+"""Gives old books the habits of today's prose that are not errors, so that they raise no alarm."""
+
+import random
+import re
+
+from ngram.proofreading.training.errors.present_tense import in_present_tense
+
+PRESENT_TENSE = 0.2  # the share of texts retold in it
+_SPEECH = re.compile(r'“[^“”\n]*”|"[^"\n]*"')
+_INTENSIFIERS = ("fucking", "fucking", "damn", "goddamn", "bloody", "freaking", "fuckin’")
+_OPENERS = (
+    "Yeah, ",
+    "Okay, ",
+    "OK, ",
+    "Um, ",
+    "Uh, ",
+    "Hey, ",
+    "Wait, ",
+    "So ",
+    "Shit. ",
+    "Fuck, ",
+)
+_CLOSED_UP = re.compile(r"\b(to|good|up|down|any|every|some)-(?=[a-z])")  # to-day, up-stairs
+_OPTIONAL_COMMA = re.compile(r"(?<=[a-z]),(?= (?:and|but|or|so|as|because|when|while|too\W))")
+_AFTER_OPENER = re.compile(r"(?<=[.!?] )((?:Then|Now|Soon|Suddenly|Finally|Instead|Later)),? ")
+
+
+def modernised(text: str, choose: random.Random) -> str:
+    """The text as a living writer might have put it. Each text gets its own mix of habits."""
+    if choose.random() < PRESENT_TENSE:
+        text = in_present_tense(text)
+    pauses, swearing, fillers = (choose.choice((0, 0, share)) for share in (0.02, 0.12, 0.08))
+    ellipsis, fewer_commas = choose.choice(("... ", "… ", "...", "…")), choose.random()
+
+    def sometimes(pattern: str | re.Pattern[str], share: float, new: list[str], old: str) -> str:
+        return re.sub(
+            pattern,
+            lambda found: found.expand(choose.choice(new)) if choose.random() < share else found[0],
+            old,
+        )
+
+    def spoken(found: re.Match[str]) -> str:
+        speech = sometimes(r"(?<=[a-z]),? (?=\w)", pauses, [ellipsis], found[0])
+        sworn = [rf"\1 {word} " for word in _INTENSIFIERS]
+        speech = sometimes(
+            r"\b(the|a|this|my|your|some) (?=[b-df-z][a-z]{3})", swearing, sworn, speech
+        )
+        speech = sometimes(r"\b(was|is|were|just) (?=a |so )", fillers, [r"\1, like, "], speech)
+        return sometimes(r"(?<=^.)(?=I\b)", 2 * fillers, [*_OPENERS], speech)
+
+    text = _SPEECH.sub(spoken, _CLOSED_UP.sub(r"\1", text).replace("--", "—"))
+    text = sometimes(r"(?<=[a-z]) (?=[a-z])", pauses / 10, [ellipsis], text)
+    text = sometimes(_OPTIONAL_COMMA, fewer_commas, [""], text)
+    return sometimes(_AFTER_OPENER, 1, [r"\1 ", r"\1, "], text)

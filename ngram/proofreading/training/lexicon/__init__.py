@@ -1,0 +1,1 @@
+"""Builds the lexicon from SCOWL, our own word lists and a corpus."""
