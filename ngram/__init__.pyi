@@ -12,8 +12,11 @@ from .api.querying import score as score
 from .api.querying import score_batch as score_batch
 from .api.querying import score_lines as score_lines
 from .api.querying import tokenize as tokenize
+from .book.checking import proofread as proofread
 from .book.review import Review as Review
-from .book.review import proofread as proofread
+from .book.revision import BookFinding as BookFinding
+from .book.workflow import Book as Book
+from .book.workflow import open_book as open_book
 from .errors import NgramError as NgramError
 from .evaluation.memory import bench_memory as bench_memory
 from .evaluation.quality import bench_quality as bench_quality

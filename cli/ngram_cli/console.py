@@ -1,16 +1,53 @@
 """Printing: notes, heartbeats and errors to standard error, and users' text to standard output."""
 
+import io
 import logging
+import os
 import re
 import shutil
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from ngram.progress import logger
 from ngram.text.printable import printable
 
+if TYPE_CHECKING:
+    from ngram.reports.terminal import View
+
 ERASE_LINE = "\r\x1b[K"
+WIDEST_VIEW = 110
+
+
+def prepare_streams() -> None:
+    """Make the terminal act on escape codes, and have what is redirected written as UTF-8.
+
+    The old Windows console prints the codes unless asked not to, and on Windows Python writes to
+    pipes and files in the local code page, which lacks many of a manuscript's characters.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    if sys.platform == "win32":
+        import colorama
+
+        colorama.just_fix_windows_console()
+
+
+def end_of_input() -> str:
+    """The keys that end what is typed at a terminal."""
+    return "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+
+
+def terminal_view(explain: bool = False) -> "View":
+    """The view that suits standard output: its width, and whether it shows colour."""
+    from ngram.reports.terminal import View
+
+    if not sys.stdout.isatty():
+        return View(explain=explain)
+    colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return View(min(shutil.get_terminal_size().columns - 1, WIDEST_VIEW), colour, explain)
 
 
 class Notes(logging.Handler):

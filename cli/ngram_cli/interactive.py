@@ -3,105 +3,133 @@
 import sys
 from collections import Counter
 from contextlib import suppress
-from pathlib import Path
 
 import click
 
-from ngram.book.lists import add_word
-from ngram.book.review import Chapter, Review, listable_word
-from ngram.book.revision import Revision
+from ngram.book.correcting import CannotHold
+from ngram.book.review import group_of, listable_word
+from ngram.book.revision import BookFinding
+from ngram.book.workflow import Book
 from ngram.errors import NgramError
-from ngram.proofreading.findings import Finding
 from ngram.reports.terminal import BOLD, FAINT, GREEN, View
 from ngram.reports.wording import shown
 from ngram.text.printable import printable
 
-SETTLED = ("fixed", "dismissed", "accepted as words")
+OUTCOMES = {"fixed": "fixed", "dismissed": "dismissed", "listed": "accepted as words"}
 
 
 class Dialogue:
     """Walks the writer through the findings. Every answer is saved as it is given."""
 
-    def __init__(self, review: Review, view: View, paths: list[Path]) -> None:
-        self.review, self.view = review, view
-        self.folders = [path for path in paths if path.is_dir()]
-        self.total = sum(len(chapter.findings) for chapter in review.chapters)
-        self.outcomes: Counter[str] = Counter()
-        self.words: set[str] = set()
-        self.errors: list[str] = []
+    def __init__(self, book: Book, view: View) -> None:
+        self.book, self.view, self.errors = book, view, [*book.errors]
+        self._numbers = {finding.id: number for number, finding in enumerate(book.findings, 1)}
+        self._skipped: set[str] = set()
+        self._failed: set[int] = set()  # chapters that cannot be changed
 
     def run(self) -> int:
         """Ask about each finding, and return how many are left unsettled."""
         try:
+            for number, chapter in enumerate(self.book.chapters):
+                if chapter.format not in ("text", "markdown"):
+                    way = "-o reviewed.docx" if chapter.format == "docx" else "-o report.html"
+                    why = f"--interactive edits text and Markdown only; use ngram review or {way}"
+                    self._fail(number, f"{chapter.source.name}: {why}")
             with suppress(EOFError):
-                for chapter in self.review.chapters:
+                while left := self._left():
                     try:
-                        self._revise(chapter)
+                        self._ask(left[0], left)
                     except NgramError as error:
-                        self.errors.append(str(error))
-                        self._say(printable(str(error)) if len(self.review.chapters) > 1 else "")
+                        self._fail(left[0].chapter, str(error))
         finally:
-            left = self.total - sum(self.outcomes[outcome] for outcome in SETTLED)
-            done = [f"{self.outcomes[what]} {what}" for what in SETTLED if self.outcomes[what]]
-            summary = ", ".join([*done, f"{left} left"]) if self.total else "Nothing found"
-            self._say("\n" + self.view.paint(summary + ".", BOLD))
-        return left
+            statuses = Counter(f.status for f in self.book.all_findings if f.id in self._numbers)
+            done = [f"{statuses[key]} {what}" for key, what in OUTCOMES.items() if statuses[key]]
+            summary = ", ".join([*done, f"{statuses['open']} left"])
+            self._say("\n" + self.view.paint(f"{summary if statuses else 'Nothing found'}.", BOLD))
+        return statuses["open"]
 
-    def _revise(self, chapter: Chapter) -> None:
-        path = Path(chapter.source.name)
-        home = next((folder for folder in self.folders if path.is_relative_to(folder)), None)
-        revision = Revision(chapter, self.review.settings, home)
-        for finding in chapter.findings:
-            if listable_word(finding) in self.words:
-                outcome = "accepted as words"
-            elif not revision.is_open(finding):
-                outcome = "skipped"
-            else:
-                self._say(
-                    "\n" + self.view.paint(f"{self.outcomes.total() + 1} of {self.total}", FAINT)
-                )
-                self._say("\n".join(self.view.finding(chapter, finding)))
-                while not (outcome := self._ask(revision, finding, home)):
-                    pass
-            self.outcomes[outcome] += 1
+    def _left(self) -> list[BookFinding]:
+        findings = (f for f in self.book.findings if f.id in self._numbers)
+        return [f for f in findings if f.id not in self._skipped and f.chapter not in self._failed]
 
-    def _ask(self, revision: Revision, finding: Finding, home: Path | None) -> str:
-        """Ask once and act. Returns the outcome, or nothing if the question still stands."""
-        fixes = {str(number): fix for number, fix in enumerate(finding.suggestions, 1)}
-        word = listable_word(finding)
+    def _fail(self, chapter: int, why: str) -> None:
+        self._failed.add(chapter)
+        self.errors.append(why)
+        if len(self.book.chapters) > 1:
+            self._say(printable(why))
+
+    def _ask(self, finding: BookFinding, left: list[BookFinding]) -> None:
+        count = f"{self._numbers[finding.id]} of {len(self._numbers)}"
+        self._say("\n" + self.view.paint(count, FAINT))
+        self._say("\n".join(self.view.finding(self.book.chapters[finding.chapter], finding)))
+        alike = [f for f in left if f.suggestions and group_of(f) == group_of(finding)]
+        while True:
+            self._offer(finding, len(alike))
+            try:
+                if self._act(finding, alike, self._read("> ").strip().lower()):
+                    return
+            except CannotHold as error:
+                self._say(printable(f"  Sorry: {error}."))
+
+    def _offer(self, finding: BookFinding, alike: int) -> None:
+        fixes = [self.view.paint(shown(fix), GREEN) for fix in finding.suggestions]
         if fixes:
-            offers = (f"[{key}] {self.view.paint(shown(fix), GREEN)}" for key, fix in fixes.items())
-            self._say("  " + "  ".join(offers))
-        listing = "  [w]ord list" if word else ""
-        self._say(f"  [t]ype another  [s]kip  [d]ismiss for good{listing}  [q]uit")
-        answer = self._read("> ").strip().lower()
-        if answer in ("", "s", "skip"):
-            return "skipped"
+            offers = [f"[{number}] {fix}" for number, fix in enumerate(fixes, 1)]
+            self._say("  " + "  ".join(offers + [f"[f]ix all {alike} like this"] * (alike > 1)))
+        listing = "  [w]ord list" if listable_word(finding) else ""
+        undoing = "  [u]ndo" if self.book.last_decision else ""
+        self._say(f"  [t]ype another  [s]kip  [d]ismiss for good{listing}{undoing}  [q]uit")
+
+    def _act(self, finding: BookFinding, alike: list[BookFinding], answer: str) -> bool:
+        """Returns whether the question has been answered."""
+        book, word = self.book, listable_word(finding)
+        answer = "1" if answer in ("a", "y", "accept") else answer
         if answer in ("q", "quit"):
             raise EOFError
-        if answer in ("d", "dismiss"):
-            self._say(printable(f"  Noted in {revision.dismiss(finding)}"))
-            return "dismissed"
-        if answer in ("w", "word") and word:
-            self._say(printable(f"  Added to {add_word(revision.path, word, home)}"))
-            self.words.add(word)
-            return "accepted as words"
-        if answer in ("t", "type"):
-            fix = self._read(printable(f"Replace “{finding.text}” with (nothing to go back): "))
-            if fix != printable(fix):
-                self._say("  That holds a control key, such as an arrow. Please type it again.")
-                return ""
-            return self._accept(revision, finding, fix) if fix else ""
-        key = "1" if answer in ("a", "y", "accept") else answer
-        return self._accept(revision, finding, fixes[key]) if key in fixes else ""
+        if answer in ("", "s", "skip"):
+            self._skipped.add(finding.id)
+        elif answer in ("d", "dismiss"):
+            self._say(printable(f"  Noted in {book.dismiss(finding)}"))
+        elif answer in ("w", "word") and word:
+            self._say(printable(f"  Added to {book.add_word(word)}"))
+        elif answer in ("u", "undo") and book.last_decision:
+            self._say(printable(f"  Undone: {book.undo()}"))
+            book.save()
+        elif answer in ("t", "type") and (fix := self._typed(finding)):
+            book.edit(finding, fix)
+            self._save()
+        elif answer in ("f", "fix") and len(alike) > 1 and self._confirmed(alike):
+            book.accept(alike)
+            self._save()
+        elif answer.isdecimal() and 1 <= int(answer) <= len(finding.suggestions):
+            book.accept(finding, int(answer) - 1)
+            self._save()
+        else:
+            return False
+        return True
 
-    def _accept(self, revision: Revision, finding: Finding, fix: str) -> str:
+    def _save(self) -> None:
+        """A fix that cannot be saved is taken back."""
         try:
-            revision.accept(finding, fix)
-        except UnicodeEncodeError:
-            self._say(printable(f"  This file's encoding cannot hold “{fix}”."))
+            self.book.save()
+        except NgramError:
+            self.book.undo()
+            with suppress(NgramError):
+                self.book.save()
+            raise
+
+    def _typed(self, finding: BookFinding) -> str:
+        fix = self._read(printable(f"Replace “{finding.text}” with (nothing to go back): "))
+        if fix != printable(fix):
+            self._say("  That holds a control key, such as an arrow. Please type it again.")
             return ""
-        return "fixed"
+        return fix
+
+    def _confirmed(self, alike: list[BookFinding]) -> bool:
+        chapters = self.book.chapters
+        for finding in alike:
+            self._say("\n".join(self.view.sentence(chapters[finding.chapter], finding)))
+        return self._read(f"Make these {len(alike)} fixes? [y/n] ").strip().lower() in ("y", "yes")
 
     def _read(self, prompt: str) -> str:
         if sys.stdin.isatty():

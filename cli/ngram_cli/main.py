@@ -6,19 +6,24 @@ import os
 import pkgutil
 import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
 from ngram.errors import NgramError
 from ngram.places import is_store_failure
 from ngram_cli import commands
-from ngram_cli.console import show_error, show_notes
+from ngram_cli.console import prepare_streams, show_error, show_notes
 
 INTERRUPTED, PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
 
 
 class Commands(click.Group):
     """A group whose commands are the modules of `ngram_cli.commands`."""
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        prepare_streams()  # before --help, which has curly quotes too
+        return super().main(*args, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         modules = pkgutil.iter_modules(commands.__path__)

@@ -2,17 +2,18 @@
 
 Each is a line such as `of the [grey] light ¶`: the flagged text in brackets between its
 neighbouring words, with ¶ for the edge of the paragraph. It names no file, line or message, so it
-outlives edits elsewhere, a change of format and a change of checker.
+outlives edits elsewhere, a change of format and a change of checker. With no neighbours, as in
+`[grey]`, it holds wherever that text is flagged.
 """
 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ngram.book.lists import append_line, files_above, read_lines
+from ngram.book.lists import files_above, read_lines
 from ngram.errors import NgramError
 from ngram.text.formats.folders import DISMISSALS
 
@@ -31,7 +32,7 @@ class Dismissal(NamedTuple):
 
     @classmethod
     def of(cls, before: str, text: str, after: str) -> "Dismissal":
-        return cls(_words(before), " ".join(_fold(text).split()), _words(after))
+        return cls(_words(before), flagged_text(text), _words(after))
 
     @classmethod
     def at(cls, prose: str, start: int, end: int) -> "Dismissal":
@@ -52,47 +53,54 @@ class Dismissal(NamedTuple):
 
 
 class Dismissals:
-    """The dismissals that apply to some manuscripts."""
+    """The dismissals that apply to the manuscripts in a folder."""
 
-    def __init__(self, places: Iterable[Path]) -> None:
+    def __init__(self, folder: Path | None) -> None:
         self._by_text: dict[str, list[Dismissal]] = defaultdict(list)
-        for path in files_above(places, DISMISSALS):
+        for path in files_above(folder, DISMISSALS) if folder else ():
             for number, line in enumerate(read_lines(path), 1):
-                if dismissal := _parse(line.strip(), f"{path}, line {number}"):
-                    self._by_text[dismissal.text].append(dismissal)
+                try:
+                    if dismissal := parse(line):
+                        self._by_text[dismissal.text].append(dismissal)
+                except ValueError as error:
+                    raise NgramError(f"{path}, line {number}: {error}") from None
 
     def __bool__(self) -> bool:
         return bool(self._by_text)
 
     def cover(self, prose: str, start: int, end: int) -> bool:
         """Whether a finding on this span of `prose` was dismissed."""
-        similar = self._by_text.get(Dismissal.of("", prose[start:end], "").text)
-        if not similar:
-            return False
-        place = Dismissal.at(prose, start, end)
-        return any(dismissal.covers(place) for dismissal in similar)
+        is_listed = flagged_text(prose[start:end]) in self._by_text
+        return is_listed and Dismissal.at(prose, start, end) in self
+
+    def __contains__(self, place: Dismissal) -> bool:
+        return any(dismissal.covers(place) for dismissal in self._by_text.get(place.text, ()))
 
 
-def dismiss(manuscript: Path, line: str, home: Path | None = None) -> Path:
-    """Store a dismissal, as `str` writes it, and return the path of the list."""
-    return append_line(manuscript, DISMISSALS, HEADER, line, home)
-
-
-def _parse(line: str, where: str) -> Dismissal | None:
+@lru_cache(maxsize=1 << 14)  # the list is read again after each decision, and each key in an editor
+def parse(line: str) -> Dismissal | None:
+    """The dismissal on a line of the list, or None for a comment or a blank line."""
+    line = line.strip()
     if line.startswith("#") or not line:
         version = re.match(r"# Findings .*\(format (\d+)\)", line)
         if version and int(version[1]) > VERSION:
-            raise NgramError(f"{where}: written by a newer ngram; upgrade to read it")
+            raise ValueError("written by a newer ngram; upgrade to read it")
         return None
     parts = re.fullmatch(r"([^\[]*)\[(.*)\](.*)", line)
     if not parts:
-        raise NgramError(f"{where}: put the flagged text in brackets, as in: the [grey] light")
+        raise ValueError("put the flagged text in brackets, as in: the [grey] light")
     return Dismissal.of(*parts.groups())
+
+
+def flagged_text(text: str) -> str:
+    """Text as it stands between the brackets: with straight quotes and single spaces."""
+    return " ".join(_fold(text).split())
 
 
 def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", text.translate(_FOLDED))
 
 
+@lru_cache(maxsize=1 << 14)
 def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(_fold(text).lower()))

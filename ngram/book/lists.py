@@ -1,29 +1,34 @@
-"""The plain lists kept beside a manuscript: accepted words, and dismissed findings."""
+"""The plain lists kept beside a manuscript: finding, reading and changing them."""
 
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ngram.book.saving import encoded, save
+from ngram.book.saving import save
 from ngram.errors import NgramError
 from ngram.text.decoding import Decoded, decode
 from ngram.text.formats.folders import SPELLINGS, WORD_LIST
 
 WORD_LIST_HEADER = "# Words that ngram proofread accepts in this book, one a line."
 _COMMENT = re.compile(r"(?:^|\s)#.*")
+_LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 
 
-def files_above(places: Iterable[Path], name: str) -> list[Path]:
-    """Every file called `name` beside or above the given files and folders, nearest first."""
-    homes = dict.fromkeys(map(home_of, places))
-    folders = dict.fromkeys(folder for home in homes for folder in (home, *home.parents))
-    paths = (folder / spelling for folder in folders for spelling in SPELLINGS[name])
+def files_above(folder: Path, name: str) -> list[Path]:
+    """Every file called `name` in this folder or above it, nearest first."""
+    spellings = SPELLINGS.get(name, (name,))
+    paths = (above / spelling for above in (folder, *folder.parents) for spelling in spellings)
     return list(filter(os.path.isfile, paths))
 
 
-def home_of(place: Path) -> Path:
+def nearest(folder: Path, name: str, home: Path | None = None) -> Path:
+    """The nearest file called `name`, or else where to begin one: in `home` or in `folder`."""
+    return next(iter(files_above(folder, name)), (home or folder) / name)
+
+
+def folder_of(place: Path) -> Path:
     """The folder that a manuscript is, or is in."""
     place = Path(os.path.abspath(place))  # noqa: PTH100 (a link's own folder is the one meant)
     return place if place.is_dir() else place.parent
@@ -36,35 +41,63 @@ def read_lines(path: Path) -> list[str]:
     return unicodedata.normalize("NFC", text).splitlines()
 
 
-def read_words(places: Iterable[Path]) -> list[str]:
-    """The entries of every word list that applies to these manuscripts."""
-    return [
-        word
-        for path in files_above(places, WORD_LIST)
-        for line in read_lines(path)
-        for entry in re.split(r"[\s,;]+", _COMMENT.sub("", line))
-        if (word := entry.strip('"“”\ufeff\u200b'))
-    ]
+def read_words(folder: Path) -> list[str]:
+    """The entries of every word list that applies to the manuscripts in this folder."""
+    lines = (line for path in files_above(folder, WORD_LIST) for line in read_lines(path))
+    return [word for line in lines for word in words_in(line)]
 
 
-def add_word(manuscript: Path, word: str, home: Path | None = None) -> Path:
-    """Add a word to the list that applies to a manuscript, and return the list's path."""
-    return append_line(manuscript, WORD_LIST, WORD_LIST_HEADER, word, home)
+def words_in(line: str) -> list[str]:
+    """The entries on one line of a word list.
+
+    >>> words_in('Ann, "Bo" # twins')
+    ['Ann', 'Bo']
+    """
+    entries = re.split(r"[\s,;]+", _COMMENT.sub("", line))
+    return [word for entry in entries if (word := entry.strip('"“”\ufeff\u200b'))]
 
 
-def append_line(manuscript: Path, name: str, header: str, line: str, home: Path | None) -> Path:
-    """Add to the nearest list called `name`, or begin one in `home` or beside the manuscript."""
-    lists = files_above([manuscript], name)
-    path = lists[0] if lists else home_of(home or manuscript) / name
-    before = path.read_bytes() if lists else None
-    file = decode(before, str(path)) if before else Decoded(header + os.linesep, "utf-8", False)
-    if line not in file.text.splitlines():
-        line_end = next(iter(re.findall("\r\n|\r|\n", file.text)), os.linesep)
-        is_open = file.text and not file.text.endswith(("\r", "\n"))
-        text = file.text + (line_end if is_open else "") + line + line_end
-        try:
-            data = encoded(file, text)
-        except UnicodeEncodeError:
-            data = text.encode("utf-8-sig")
-        save(path, data, before)
-    return path
+def add_lines(path: Path, header: str, lines: Iterable[str]) -> list[str]:
+    """Add the lines that a list lacks, and return those. A new list begins with `header`."""
+    file, before = read_file(path)
+    text = file.text or header + os.linesep
+    present = set(text.splitlines())
+    if new := [line for line in dict.fromkeys(lines) if line not in present]:
+        line_end = next(iter(re.findall("\r\n|\r|\n", text)), os.linesep)
+        text += "" if text.endswith(("\r", "\n")) else line_end
+        write_file(path, file, before, text + "".join(line + line_end for line in new))
+    return new
+
+
+def remove_lines(path: Path, header: str, unwanted: Callable[[str], bool]) -> list[str]:
+    """Take lines out of a list, and return them. A list left with only `header` is deleted."""
+    file, before = read_file(path)
+    kept, gone = [], []
+    for line, line_end in _LINE.findall(file.text):
+        if line and unwanted(line):
+            gone.append(line)
+        else:
+            kept.append(line + line_end)
+    if gone and "".join(kept).strip() == header and not path.is_symlink():
+        path.unlink()
+    elif gone:
+        write_file(path, file, before, "".join(kept))
+    return gone
+
+
+def read_file(path: Path) -> tuple[Decoded, bytes | None]:
+    """A file that is about to be changed, and its bytes if it exists."""
+    data = path.read_bytes() if path.exists() else None
+    file = decode(data, str(path)) if data else Decoded("", "utf-8", False)
+    if not file.exact:
+        raise NgramError(f"{path} cannot be written back as {file.encoding}; save it as UTF-8")
+    return file, data
+
+
+def write_file(path: Path, file: Decoded, before: bytes | None, text: str) -> None:
+    """Save in the file's own encoding, or in UTF-8 if that cannot hold the new text."""
+    try:
+        data = file.encoded(text)
+    except UnicodeEncodeError:
+        data = text.encode("utf-8-sig")
+    save(path, data, before)

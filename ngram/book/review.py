@@ -1,46 +1,53 @@
-"""Proofreading a book as it lies on disk: what `ngram proofread` does."""
+"""The result of checking a book: its chapters, each with its findings."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ngram.book.dismissals import Dismissals
-from ngram.book.lists import read_words
-from ngram.book.settings import Settings, read_settings
-from ngram.book.spans import as_typed, prose_span
-from ngram.budget import DEFAULT_MEMORY
-from ngram.errors import NgramError
-from ngram.places import PathLike, as_list
-from ngram.progress import note, stage
-from ngram.proofreading.findings import Finding
+from ngram.book.settings import Settings
+from ngram.book.spans import as_typed
+from ngram.proofreading.findings import RULES, Finding
 from ngram.text.document import Document
-from ngram.text.formats import read_document
-from ngram.text.formats.folders import KEPT_NAMES, scrivener_titles
-from ngram.text.formats.prose import OBJECT
-from ngram.text.sources import Source, find_sources
+from ngram.text.sources import Source
 
-if TYPE_CHECKING:
-    from ngram.proofreading.proofreader import Proofreader
-
-_BESIDE_OBJECT = 3  # characters: a space and a mark or two
+_POSSESSIVE_OR_UNSEEN = re.compile("['’]s$|[\xad\u200b]")
+_WORD = re.compile(r"[^\s,;#]*\w[^\s,;#]*")
 
 
 @dataclass(frozen=True)
 class Chapter:
-    """One file. Its findings' text and suggestions are prose, without the file's markup."""
+    """One file. Its findings' text and suggestions are prose, without the file's markup.
+
+    Its word lists and dismissals are those in `folder` and above it.
+    """
 
     source: Source
     title: str
     document: Document
     findings: Sequence[Finding]
+    settings: Settings = field(default_factory=Settings)
+    folder: Path | None = None
+    format: str = "text"
+
+    @property
+    def file_name(self) -> str:
+        """The name of its file once that is decompressed: `a.txt` for `books/a.txt.gz`."""
+        name = Path(self.source.name)
+        return name.name if name.suffix.lower() == self.source.suffix else name.stem
+
+    @property
+    def extracted(self) -> bool:
+        """Whether positions count in text that was extracted from the file, as for Word."""
+        return self.format not in ("text", "markdown", "html")
 
 
 @dataclass(frozen=True)
 class Review:
-    """The chapters that were checked, and one line for each file that could not be read."""
+    """The chapters that were checked, and one line for each file that could not be read.
+
+    `settings` are those of the first file.
+    """
 
     chapters: Sequence[Chapter]
     errors: Sequence[str]
@@ -52,141 +59,22 @@ class Review:
         return [as_typed(c.document, finding) for c in self.chapters for finding in c.findings]
 
 
-def proofread(
-    paths: PathLike | Iterable[PathLike] = (),
-    *,
-    text: str | None = None,
-    model: PathLike | None = None,
-    method: str | None = None,
-    threshold: float | None = None,
-    smoothing: str | None = None,
-    sensitivity: str | None = None,
-    ignore: Iterable[str] = (),
-    learn: Iterable[PathLike] = (),
-    encoding: str | None = None,
-    paragraphs: str | None = None,
-    memory: str | int = DEFAULT_MEMORY,
-) -> Review:
-    """Check files and folders as one book, or check `text`.
-
-    The word list, dismissals and settings beside the files apply, and options override the
-    settings. A file that cannot be read goes into `errors`; if none can, that is raised.
-    A model too large for `memory` is read in pages.
-    """
-    places = as_list(paths)
-    if bool(places) == (text is not None):
-        raise NgramError("give either paths or text to proofread")
-    sources = [Source.of_text(text)] if text is not None else find_manuscripts(places)
-    beside = [source.path or Path() for source in sources if text is None]
-    settings = (read_settings(beside[0]) if beside else Settings()).overridden(
-        model=model,
-        method=method,
-        threshold=threshold,
-        smoothing=smoothing,
-        sensitivity=sensitivity,
-        ignore=ignore,
-        learn=learn,
-        encoding=encoding,
-        paragraphs=paragraphs,
-    )
-    words, dismissals = read_words(beside), Dismissals(beside)
-    documents, errors = read_all(
-        sources, settings.encoding if beside else None, settings.paragraphs
-    )
-    if not documents and len(errors) == 1:
-        raise NgramError(errors[0])
-    texts = list(documents.values())
-    found = make_proofreader(settings, words, memory).check(texts) if texts else []
-    titles = cache(scrivener_titles)
-    chapters = []
-    for (source, document), findings in zip(documents.items(), found, strict=True):
-        project = _project_of(source.path)
-        title = (titles(project) or {}).get(source.path) if project and source.path else None
-        kept = to_report(document, findings, dismissals)
-        chapters.append(Chapter(source, title or source.name, document, kept))
-    return Review(chapters, errors, settings)
-
-
-def find_manuscripts(paths: Sequence[PathLike]) -> list[Source]:
-    """The files to check. A Scrivener index stands for its project; `*.txt` skips our lists."""
-    places = [Path(p).parent if Path(p).suffix == ".scrivx" else p for p in paths]
-    sources = find_sources(places)
-    if len(sources) > 1:
-        sources = [s for s in sources if Path(s.name).name not in KEPT_NAMES]
-    if not sources:
-        raise NgramError(f"{', '.join(map(str, paths))}: no manuscript is in there")
-    return sources
-
-
-def read_all(
-    sources: Sequence[Source], encoding: str | None, paragraphs: str
-) -> tuple[dict[Source, Document], list[str]]:
-    """The documents that can be read, and why each of the others cannot."""
-    documents, errors = {}, []
-    with stage("Reading", len(sources)) as reading:
-        for source in sources:
-            try:
-                documents[source] = document = read_document(source, encoding, paragraphs)
-                if source.path and not document.text:
-                    note(f"{source.name} holds no prose.")
-            except NgramError as error:
-                errors.append(str(error))
-            except OSError as error:
-                errors.append(f"{source.name}: {error.strerror}")
-            reading.advance(1, source.name)
-    return documents, errors
-
-
-def make_proofreader(
-    settings: Settings, words: Iterable[str], memory: str | int = DEFAULT_MEMORY
-) -> "Proofreader":
-    """Load the model and the earlier books that the settings name, and say which model it is."""
-    # Imported late, so that a file that cannot be read is refused without the wait.
-    from ngram.models.loading import load
-    from ngram.proofreading.proofreader import Proofreader
-
-    books = find_manuscripts(settings.learn) if settings.learn else []
-    earlier, errors = read_all(books, None, "auto")
-    if errors:
-        raise NgramError(errors[0])
-    model = load(settings.model, smoothing=settings.smoothing, memory=memory)
-    note(f"Model: {settings.model or 'bundled'} (order {model.order})")
-    return Proofreader(
-        model=model,
-        method=settings.method,
-        threshold=settings.threshold,
-        sensitivity=settings.sensitivity,
-        ignore=settings.ignore,
-        words=list(words),
-        learn=list(earlier.values()),
-    )
-
-
-def to_report(
-    document: Document, findings: Iterable[Finding], dismissals: Dismissals
-) -> list[Finding]:
-    """The findings less those dismissed, and those that come of not seeing code or a picture."""
-    if not dismissals and OBJECT not in document.text:
-        return list(findings)
-    kept = []
-    for finding in findings:
-        start, end = prose_span(document, finding)
-        reach = 0 if finding.kind in ("spelling", "name") else _BESIDE_OBJECT
-        before = document.text[max(start - reach, 0) : start].rpartition("\n")[2]
-        rest = document.text[start : end + reach].partition("\n")[0]
-        if OBJECT not in before + rest and not dismissals.cover(document.text, start, end):
-            kept.append(finding)
-    return kept
-
-
 def listable_word(finding: Finding) -> str | None:
     """The word whose place in the word list would settle this finding, if there is one."""
-    word = re.sub("['’]s$|[\xad\u200b]", "", finding.text)
-    is_word = re.fullmatch(r"[^\s,;#]*\w[^\s,;#]*", word)
-    return word if is_word and finding.kind in ("spelling", "name", "consistency") else None
+    if finding.kind not in ("spelling", "name", "consistency"):
+        return None
+    word = _POSSESSIVE_OR_UNSEEN.sub("", finding.text)
+    return word if _WORD.fullmatch(word) else None
 
 
-def _project_of(path: Path | None) -> Path | None:
-    """The folder that would be the Scrivener project, if this were one of its chapters."""
-    above = path.parents[:4] if path and path.suffix == ".rtf" else ()
-    return next((folder.parent for folder in above if folder.name == "Files"), None)
+def habit_of(finding: Finding) -> str | None:
+    """What the habit is, if all the findings of this one's rule are one habit."""
+    rule = RULES.get(finding.rule)
+    return rule.summary if rule and rule.habit else None
+
+
+def group_of(finding: Finding) -> tuple[str, ...]:
+    """What findings that are alike have in common: a habit, or else their wording and first fix."""
+    if habit_of(finding):
+        return (finding.rule,)
+    return finding.kind, finding.text.lower(), *(fix.lower() for fix in finding.suggestions[:1])

@@ -1,17 +1,20 @@
 """From a finding to its place in the prose, and from a fix in prose to a fix in the file."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from difflib import SequenceMatcher
+from html import escape
 
 from ngram.proofreading.findings import Finding
 from ngram.text.document import Document
 
 _WRAP = re.compile(r"[ \t]*\\?[\r\n][\s>]*")
-Change = tuple[int, int, str]
+Span = tuple[int, int]
+Change = tuple[int, int, str]  # a span, and what is to replace it
 
 
-def prose_span(document: Document, finding: Finding) -> tuple[int, int]:
+def prose_span(document: Document, finding: Finding) -> Span:
     """Where a finding lies in `document.text`."""
     start, end = document.offsets.searchsorted((finding.start, finding.end)).tolist()
     return start, end
@@ -26,15 +29,29 @@ def as_typed(document: Document, finding: Finding) -> Finding:
     return replace(finding, text=typed, suggestions=fixes)
 
 
-def rewrite(document: Document, finding: Finding, fix: str) -> str:
+def applied(text: str, changes: Iterable[Change]) -> str:
+    """The text with changes that do not overlap.
+
+    >>> applied("In teh end", [(10, 10, "."), (3, 6, "the")])
+    'In the end.'
+    """
+    parts, done = [], 0
+    for start, end, new in sorted(changes):
+        parts += [text[done:start], new]
+        done = end
+    return "".join(parts) + text[done:]
+
+
+def rewrite(document: Document, finding: Finding, fix: str, html: bool = False) -> str:
     """What to put in the finding's span of the source, so that the prose there reads `fix`.
 
     Markup and wraps stay: with the fix `said, hello`, `said *hello` becomes `said, *hello`.
+    With `html`, the characters that the fix brings in are escaped.
     """
     start, end = prose_span(document, finding)
     old, source = document.text[start:end], document.source
     if old == source[finding.start : finding.end]:
-        return fix
+        return escape(fix, quote=False) if html else fix
     # Each character of the prose as it is typed, and the markup that follows it.
     spans = [document.span(at, at + 1) for at in range(start, end)]
     limits = [first for first, _ in spans[1:]] + [finding.end]
@@ -44,7 +61,7 @@ def rewrite(document: Document, finding: Finding, fix: str) -> str:
             last = wrap.end()
         typed.append(source[first:last])
         markup.append(source[last:limit])
-    # `the *the` can lose either word. Take the reading that disturbs no markup.
+    # `the *the` can lose either word. Drop the one that disturbs no markup.
     mirrored = [
         (len(old) - j, len(old) - i, new[::-1]) for i, j, new in _diff(old[::-1], fix[::-1])
     ]
@@ -53,7 +70,8 @@ def rewrite(document: Document, finding: Finding, fix: str) -> str:
         key=lambda option: sum(any(markup[i : max(j - 1, i)]) for i, j, _ in option),
     )
     lead = ""
-    for i, j, new in changes:
+    for i, j, plain in changes:
+        new = escape(plain, quote=False) if html else plain
         if j > i:
             typed[i:j] = [new] + [""] * (j - i - 1)
             if not new:

@@ -2,7 +2,11 @@
 
 import asyncio
 import gc
+import os
+import sys
+import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -11,24 +15,24 @@ from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from ngram.book.dismissals import Dismissal, dismiss
-from ngram.book.lists import add_word
+from ngram.book.checking import download_notice
 from ngram.book.review import listable_word
-from ngram.book.spans import prose_span, rewrite
+from ngram.book.revision import BookFinding
+from ngram.book.spans import rewrite
 from ngram.errors import NgramError
-from ngram.lsp.live import LiveChapter
+from ngram.lsp.live import LiveBook, Verdicts
 from ngram.lsp.positions import Positions
 from ngram.places import PathLike
 from ngram.proofreading.findings import Finding
 from ngram.reports.wording import shortened, shown
 from ngram.text.decoding import BOM
-from ngram.text.document import Document
 from ngram.text.formats import format_of
 from ngram.text.formats.folders import KEPT_NAMES
 from ngram.text.printable import printable
 
 ADD_WORD, DISMISS = "ngram.addWord", "ngram.dismiss"
 PAUSE_SECONDS = 0.002  # lets edits that have queued up be checked together
+THOROUGH_PAUSE_SECONDS = 1.0  # the thorough check waits for a pause in the typing
 COLLECT_AFTER = 200_000  # new objects
 SURE = 0.8  # the confidence from which a finding is a warning rather than information
 
@@ -41,10 +45,11 @@ class Buffer:
     format: str
     text: str
     version: int
-    chapter: LiveChapter | None = None
-    document: Document | None = None
-    findings: list[Finding] = field(default_factory=list)
+    book: LiveBook | None = None
+    findings: list[BookFinding] = field(default_factory=list)
     due: asyncio.TimerHandle | None = None
+    thorough_due: asyncio.TimerHandle | None = None
+    thorough_failed: bool = False  # it is tried again at the next save
     fault: str = ""  # the last error shown, which is not shown again at each key
 
 
@@ -53,6 +58,7 @@ class Editor:
 
     def __init__(self, model: PathLike | None = None) -> None:
         self.model, self.buffers = model, dict[str, Buffer]()
+        self._is_shut_down = self._is_busy = False
         self.server = server = LanguageServer("ngram", version("ngram"))
         # pygls would first apply each edit to a copy of its own, and alter the edit's range to
         # suit the lines that it counts.
@@ -64,14 +70,25 @@ class Editor:
         server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)(lambda _: self.check_all(reload=True))
         server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)(lambda params: self.closed(params))
         server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, fixes)(lambda params: [*self.actions(params)])
+        server.feature(lsp.SHUTDOWN)(lambda _: self.shut_down())
         server.command(ADD_WORD)(lambda uri, word: self.remember(ADD_WORD, uri, word))
-        server.command(DISMISS)(lambda uri, line: self.remember(DISMISS, uri, line))
+        server.command(DISMISS)(lambda uri, id: self.remember(DISMISS, uri, id))
 
-    def serve(self) -> None:
+    def serve(self) -> int:
+        """Returns the exit status: by the protocol, 0 only if the editor asked for a shutdown."""
         # A full collection walks everything that Numba and the model hold. By default it would
         # come every few keys, and double their delay.
         gc.set_threshold(COLLECT_AFTER)
-        self.server.start_io()
+        # pygls closes the stream that it writes to, so it gets a copy of standard output.
+        with suppress(BrokenPipeError), os.fdopen(os.dup(sys.stdout.fileno()), "wb") as output:
+            self.server.start_io(stdout=output)
+        return 0 if self._is_shut_down else 1
+
+    def shut_down(self) -> None:
+        self._is_shut_down = True
+        for buffer in self.buffers.values():
+            _cancel_checks(buffer)
+        self.buffers.clear()
 
     def opened(self, params: lsp.DidOpenTextDocumentParams) -> None:
         item = params.text_document
@@ -94,14 +111,13 @@ class Editor:
                 start, end = self._span(self._positions(buffer), change.range)
             buffer.text = buffer.text[:start] + change.text + buffer.text[end:]
         buffer.version = params.text_document.version
-        if buffer.due:
-            buffer.due.cancel()
+        _cancel_checks(buffer)
         buffer.due = asyncio.get_running_loop().call_later(PAUSE_SECONDS, self.check, uri)
 
     def closed(self, params: lsp.DidCloseTextDocumentParams) -> None:
         uri = params.text_document.uri
-        if (buffer := self.buffers.pop(uri, None)) and buffer.due:
-            buffer.due.cancel()
+        if buffer := self.buffers.pop(uri, None):
+            _cancel_checks(buffer)
         self.server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
 
     def check_all(self, reload: bool = False) -> None:
@@ -110,22 +126,63 @@ class Editor:
 
     def check(self, uri: str, reload: bool = False) -> None:
         buffer = self.buffers[uri]
-        if buffer.due:
-            buffer.due.cancel()
-        buffer.due = None
+        _cancel_checks(buffer)
         try:
-            buffer.chapter = buffer.chapter or LiveChapter(buffer.path, buffer.format, self.model)
+            buffer.book = buffer.book or LiveBook(buffer.path, buffer.format, self.model)
             if reload:
-                buffer.chapter.reload()
+                buffer.thorough_failed = False
+                buffer.book.reload()
             # A byte order mark that the editor passes on is no text, but takes a column.
-            text = " " + buffer.text[1:] if buffer.text.startswith(BOM) else buffer.text
-            buffer.document, buffer.findings = buffer.chapter.check(text)
-            buffer.fault = ""
+            buffer.book.update(" " + buffer.text[1:] if buffer.text[:1] == BOM else buffer.text)
+            buffer.findings, buffer.fault = buffer.book.findings, ""
+            self._plan_thorough(uri, buffer)
         except (NgramError, OSError) as error:
             buffer.findings = []
             if buffer.fault != str(error):
                 buffer.fault = str(error)
                 self._show(error)
+        self._publish(uri, buffer)
+
+    def _plan_thorough(self, uri: str, buffer: Buffer) -> None:
+        if buffer.book and buffer.book.settings.thorough and not buffer.thorough_failed:
+            buffer.thorough_due = asyncio.get_running_loop().call_later(
+                THOROUGH_PAUSE_SECONDS, self._begin_thorough, uri, buffer, buffer.book
+            )
+
+    def _begin_thorough(self, uri: str, buffer: Buffer, book: LiveBook) -> None:
+        """One runs at a time, in a thread that does not keep the server from stopping."""
+        if self._is_busy:
+            self._plan_thorough(uri, buffer)
+            return
+        self._is_busy, loop, settings = True, asyncio.get_running_loop(), book.settings
+
+        def work() -> None:
+            result: Verdicts | Exception
+            try:
+                if notice := download_notice(settings):
+                    loop.call_soon_threadsafe(self._show, notice, lsp.MessageType.Info)
+                result = book.check_thoroughly()
+            except Exception as error:
+                result = error
+            with suppress(RuntimeError):  # the server has stopped
+                loop.call_soon_threadsafe(end, result)
+
+        def end(result: Verdicts | Exception) -> None:
+            self._is_busy = False
+            if self.buffers.get(uri) is not buffer or book.settings is not settings:
+                return
+            if isinstance(result, Exception):
+                buffer.thorough_failed = True
+                self._show(result)
+                return
+            book.take(result)
+            if not buffer.due and not buffer.fault:  # else the text is newer than the findings
+                buffer.findings = book.findings
+                self._publish(uri, buffer)
+
+        threading.Thread(target=work, daemon=True).start()
+
+    def _publish(self, uri: str, buffer: Buffer) -> None:
         positions = self._positions(buffer)
         diagnostics = [_diagnostic(finding, positions) for finding in buffer.findings]
         self.server.text_document_publish_diagnostics(
@@ -137,8 +194,9 @@ class Editor:
         buffer = self.buffers.get(uri)
         if buffer and buffer.due:
             self.check(uri)
-        if not buffer or not (document := buffer.document):
+        if not buffer or not buffer.book or not buffer.findings:
             return
+        document = buffer.book.chapters[0].document
         positions = self._positions(buffer)
         start, end = self._span(positions, params.range)
         for finding in buffer.findings:
@@ -146,17 +204,17 @@ class Editor:
                 continue
             diagnostic = _diagnostic(finding, positions)
             for rank, fix in enumerate(finding.suggestions):
-                edit = lsp.TextEdit(diagnostic.range, rewrite(document, finding, fix))
+                typed = rewrite(document, finding, fix, buffer.format == "html")
+                edit = lsp.TextEdit(diagnostic.range, typed)
                 action = _action(f"Change to “{fix}”" if fix.strip() else shown(fix), diagnostic)
                 action.edit, action.is_preferred = lsp.WorkspaceEdit({uri: [edit]}), rank == 0
                 yield action
             if not buffer.path:
                 continue
-            line = str(Dismissal.at(document.text, *prose_span(document, finding)))
             word = listable_word(finding)
             for title, command, argument in (
                 (f"Add “{word}” to the word list", ADD_WORD, word),
-                ("Dismiss this for good", DISMISS, line),
+                ("Dismiss this for good", DISMISS, finding.id),
             ):
                 if argument:
                     action = _action(title, diagnostic)
@@ -165,10 +223,10 @@ class Editor:
 
     def remember(self, command: str, uri: str, entry: str) -> None:
         """Add to the word list or to the dismissals of the book that an open file is part of."""
-        if not (buffer := self.buffers.get(uri)) or not buffer.path:
+        if not (buffer := self.buffers.get(uri)) or not buffer.book:
             return
         try:
-            (add_word if command == ADD_WORD else dismiss)(buffer.path, entry)
+            (buffer.book.add_word if command == ADD_WORD else buffer.book.dismiss)(entry)
         except (NgramError, OSError) as error:
             self._show(error)
         self.check_all()
@@ -180,16 +238,21 @@ class Editor:
     def _span(self, positions: Positions, range: lsp.Range) -> tuple[int, int]:
         return positions.offset(range.start), positions.offset(range.end)
 
-    def _show(self, error: Exception) -> None:
-        message = printable(f"ngram: {error}")
-        self.server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Error, message))
+    def _show(self, what: Exception | str, level: lsp.MessageType = lsp.MessageType.Error) -> None:
+        self.server.window_show_message(lsp.ShowMessageParams(level, printable(f"ngram: {what}")))
+
+
+def _cancel_checks(buffer: Buffer) -> None:
+    for timer in filter(None, (buffer.due, buffer.thorough_due)):
+        timer.cancel()
+    buffer.due = buffer.thorough_due = None
 
 
 def _diagnostic(finding: Finding, positions: Positions) -> lsp.Diagnostic:
     severity = lsp.DiagnosticSeverity
     return lsp.Diagnostic(
         range=positions.range(finding.start, finding.end),
-        message=printable(shortened(finding.message)),
+        message=printable(shortened(finding.message)) + f" [{finding.rule}]" * bool(finding.rule),
         severity=severity.Warning if finding.confidence >= SURE else severity.Information,
         code=finding.kind,
         source="ngram",

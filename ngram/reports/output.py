@@ -18,11 +18,13 @@ from ngram.text.sources import Source
 _BY_SUFFIX = {".docx": "docx", ".html": "html", ".htm": "html", ".json": "json", ".jsonl": "json"}
 
 
-def format_for(output: Path | None, named: str | None = None) -> str:
+def format_for(output: Path | None, named: str | None = None, track_changes: bool = False) -> str:
     """The format that was named, or else the one that the output's name implies."""
     implied = _BY_SUFFIX.get(output.suffix.lower()) if output else None
     if implied == "docx" and named:
         raise NgramError(f"{output} is for Word comments, and cannot hold --format {named}")
+    if track_changes and implied != "docx":
+        raise NgramError("--track-changes writes a Word file: add -o reviewed.docx")
     return named or implied or "pretty"
 
 
@@ -74,14 +76,18 @@ def write_report(
     *,
     explain: bool = False,
     force: bool = False,
+    track_changes: bool = False,
 ) -> None:
-    """Write a report, or for a name that ends in .docx, a copy of the document with comments."""
+    """Write a report, or for a name that ends in .docx, a copy of the document with comments.
+
+    With `track_changes`, that copy also has each sure fix as a tracked change.
+    """
     path = Path(output)
-    format = format_for(path, format)
+    format = format_for(path, format, track_changes)
     if format == "docx":
         from ngram.reports.docx.copies import reviewed_copy
 
-        data = reviewed_copy(review, explain)
+        data = reviewed_copy(review, explain, track_changes)
     else:
         lines = render(review, format, View(explain=explain))
         data = "".join(line + "\n" for line in lines).encode()

@@ -4,16 +4,27 @@ import json
 import textwrap
 import unicodedata
 from collections.abc import Iterator
+from itertools import groupby
 
-from ngram.book.review import Chapter, Review, listable_word
-from ngram.proofreading.findings import Finding
-from ngram.reports.wording import headline, kinds_of, reasons, sentence_of, shortened, shown
+from ngram.book.review import Chapter, Review, group_of, habit_of, listable_word
+from ngram.proofreading.findings import RULES, Finding
+from ngram.reports.places import Places
+from ngram.reports.wording import (
+    habits_of,
+    headline,
+    kinds_of,
+    reasons,
+    sentence_of,
+    shortened,
+    shown,
+)
+from ngram.text.document import Document
 from ngram.text.formats.prose import OBJECT
 from ngram.text.printable import printable
 
 BOLD, FAINT, RED, GREEN, YELLOW = "1", "2", "1;31", "32", "33"
 INDENT = "    "
-SENTENCES_SHOWN = 3  # for a word that is wrong wherever it stands; its other places are listed
+SENTENCES_SHOWN = 3  # for a habit, or a word that is wrong wherever it stands; the rest are listed
 _VISIBLE = str.maketrans({"\t": " ", "\n": "¶", OBJECT: "…"})
 
 
@@ -26,7 +37,8 @@ def brief_lines(review: Review, explain: bool = False) -> Iterator[str]:
     for chapter in review.chapters:
         for finding in chapter.findings:
             why = f" ({'; '.join(reasons(finding))})" if explain else ""
-            yield printable(f"{_place(finding)}: {finding.kind}: {shortened(finding.message)}{why}")
+            place = f"{finding.path}:{finding.line}:{finding.column}"
+            yield printable(f"{place}: {finding.kind}: {shortened(finding.message)}{why}")
 
 
 class View:
@@ -34,46 +46,60 @@ class View:
 
     def __init__(self, width: int = 100, colour: bool = False, explain: bool = False) -> None:
         self.width, self.colour, self.explain = max(width - len(INDENT), 20), colour, explain
+        self._places: dict[Document, Places] = {}
 
     def lines(self, review: Review) -> Iterator[str]:
-        """Every finding, with repeats of a word under the first, then a summary by kind."""
+        """Every finding, with a habit or the repeats of a word as one group, then a summary."""
         groups: dict[object, list[tuple[Chapter, Finding]]] = {}
         for chapter in review.chapters:
             for finding in chapter.findings:
-                word = (finding.kind, finding.text.lower(), str(finding.suggestions[:1]).lower())
-                is_word = any(map(str.isalpha, finding.text))
-                groups.setdefault(word if is_word else id(finding), []).append((chapter, finding))
+                is_alike = habit_of(finding) or any(map(str.isalpha, finding.text))
+                key = group_of(finding) if is_alike else id(finding)
+                groups.setdefault(key, []).append((chapter, finding))
         for group in groups.values():
             yield from self._group(group)
             yield ""
         yield self.paint(headline(review), BOLD)
         for kind, count in kinds_of(review):
             yield f"{count:7,}  {kind}"
+        if habits := habits_of(review):
+            yield self.paint("Habits among them (--ignore RULE turns one off)", BOLD)
+            yield from (f"{count:7,}  {rule}: {RULES[rule].summary}" for rule, count in habits)
 
     def finding(self, chapter: Chapter, finding: Finding, times: int = 1) -> Iterator[str]:
         """The place and the message, then the sentence with the place marked and the fixes."""
         repeats = self.paint(f" ({times} times)", BOLD) if times > 1 else ""
+        rule = self.paint(f" [{finding.rule}]", FAINT) if finding.rule else ""
         kind, message = self.paint(finding.kind, YELLOW), printable(shortened(finding.message))
-        yield f"{self.paint(_place(finding), BOLD)}: {kind}: {message}{repeats}"
-        yield from self._sentence(chapter, finding)
+        place = self.paint(self._places_in(chapter).in_full(finding), BOLD)
+        yield f"{place}: {kind}: {message}{rule}{repeats}"
+        yield from self.sentence(chapter, finding)
 
     def paint(self, text: str, style: str) -> str:
         return f"\x1b[{style}m{printable(text)}\x1b[0m" if self.colour else printable(text)
 
+    def _places_in(self, chapter: Chapter) -> Places:
+        if chapter.document not in self._places:
+            self._places[chapter.document] = Places(chapter)
+        return self._places[chapter.document]
+
     def _group(self, group: list[tuple[Chapter, Finding]]) -> Iterator[str]:
         yield from self.finding(*group[0], times=len(group))
-        in_full = SENTENCES_SHOWN if listable_word(group[0][1]) else len(group)
+        is_one_decision = listable_word(group[0][1]) or habit_of(group[0][1])
+        in_full = SENTENCES_SHOWN if is_one_decision else len(group)
         for chapter, finding in group[1:in_full]:
-            yield "  " + self.paint(_place(finding), BOLD)
-            yield from self._sentence(chapter, finding)
-        elsewhere: dict[str, list[str]] = {}
-        for _, finding in group[in_full:]:
-            elsewhere.setdefault(finding.path, []).append(f"{finding.line}:{finding.column}")
-        for path, places in elsewhere.items():
-            listing = f"also at {printable(path)}:{', '.join(places)}"
-            yield from ("  " + line for line in textwrap.wrap(listing, self.width))
+            yield "  " + self.paint(self._places_in(chapter).in_full(finding), BOLD)
+            yield from self.sentence(chapter, finding)
+        for _, pairs in groupby(group[in_full:], lambda pair: pair[0].document):
+            (chapter, first), *rest = pairs
+            places = self._places_in(chapter)
+            listing = f"also at {places.in_full(first)}" + "".join(
+                f", {f.line}:{f.column}" if places.has_lines else f"; {places.of(f)}"
+                for _, f in rest
+            )
+            yield from ("  " + line for line in textwrap.wrap(printable(listing), self.width))
 
-    def _sentence(self, chapter: Chapter, finding: Finding) -> Iterator[str]:
+    def sentence(self, chapter: Chapter, finding: Finding) -> Iterator[str]:
         if chapter.title != chapter.source.name:
             yield INDENT + self.paint(f"in “{chapter.title}”", FAINT)
         excerpt = sentence_of(chapter.document, finding)
@@ -94,10 +120,6 @@ class View:
             start, end = start - len(row), end - len(row)
         if self.explain:
             yield from (INDENT + self.paint(reason, FAINT) for reason in reasons(finding))
-
-
-def _place(finding: Finding) -> str:
-    return f"{finding.path}:{finding.line}:{finding.column}"
 
 
 def _columns(text: str) -> int:

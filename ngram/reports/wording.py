@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
-from ngram.book.review import Review
+from ngram.book.review import Chapter, Review, habit_of
 from ngram.book.spans import prose_span
 from ngram.proofreading.findings import Finding
 from ngram.text.document import Document
@@ -23,7 +25,10 @@ class Excerpt(NamedTuple):
 
 def sentence_of(document: Document, finding: Finding) -> Excerpt:
     """The sentence around a finding, cut short if it is very long."""
-    text, (start, end) = document.text, prose_span(document, finding)
+    return sentence_at(document.text, *prose_span(document, finding))
+
+
+def sentence_at(text: str, start: int, end: int) -> Excerpt:
     first, last = max(start - REACH, 0), min(end + REACH, len(text))
     ends = [stop.end() for stop in _SENTENCE_END.finditer(text, first, last)]
     opening = max((at for at in ends if at <= start), default=None)
@@ -36,8 +41,8 @@ def sentence_of(document: Document, finding: Finding) -> Excerpt:
     return Excerpt(before, shortened(text[start:end]), after.rstrip())
 
 
-def shortened(text: str) -> str:
-    return text if len(text) <= 2 * REACH else f"{text[:REACH]}…{text[-REACH:]}"
+def shortened(text: str, most: int = 2 * REACH) -> str:
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-most // 2 :]}"
 
 
 def shown(fix: str) -> str:
@@ -52,6 +57,20 @@ def counted(number: int, noun: str) -> str:
 def kinds_of(review: Review) -> list[tuple[str, int]]:
     """Each kind that was found, with how often, commonest first."""
     return Counter(f.kind for chapter in review.chapters for f in chapter.findings).most_common()
+
+
+def habits_of(review: Review) -> list[tuple[str, int]]:
+    """The rule of each habit that was found more than once, with how often, commonest first."""
+    rules = Counter(f.rule for chapter in review.chapters for f in chapter.findings if habit_of(f))
+    return [(rule, count) for rule, count in rules.most_common() if count > 1]
+
+
+def title_of(chapters: Sequence[Chapter]) -> str:
+    """The book's name: that of its one file, or of the folder that holds all its files."""
+    names = [PurePath(chapter.source.name) for chapter in chapters]
+    folders = [part for name in names[:1] for part in name.parents if part.name]
+    shared = next((f for f in folders if all(name.is_relative_to(f) for name in names)), None)
+    return names[0].name if len(names) == 1 else shared.name if shared else "Manuscript"
 
 
 def headline(review: Review) -> str:

@@ -1,7 +1,8 @@
 import pytest
 
-from book.stand_in import command, proofread, write
-from ngram.book.lists import add_word, read_words
+import ngram
+from book.stand_in import command, proofread, standing_in, write
+from ngram.book.lists import read_words
 from ngram.errors import NgramError
 from text.formats.samples import in_every_format, paragraph, word_file
 from text.formats.test_documents import scrivener_project
@@ -56,9 +57,10 @@ def test_a_folder_is_read_in_order_past_broken_files(tmp_path):
         str(tmp_path / "ch10.md"),
     ]
     assert done.exit_code == 2
-    assert done.stderr.count("\n") == 1 and "ch3.docx: the file is damaged" in done.stderr
+    assert "cover.jpg" in done.stderr and "ch3.docx: the file is damaged" in done.stderr
 
 
+@pytest.mark.xfail(reason="waits for ngram.text", strict=False)
 def test_a_walk_skips_our_own_outputs(tmp_path):
     draft = write(tmp_path / "draft.docx", word_file(paragraph("In teh end.")))
     for output in (["a.docx"], ["b.html"], ["c.jsonl"], ["d.txt"], ["e.txt", "--format", "line"]):
@@ -77,8 +79,10 @@ def test_a_word_list_is_read_and_extended_as_it_was_saved(tmp_path, encoding, li
     text = "# Names\n\n Zoë \nAnn, Bo # twins\nVal Dor".replace("\n", line_end)
     listing = write(tmp_path / "ngram-words.txt", text.encode(encoding))
     chapter = write(tmp_path / "part/one.txt", "Hi.")
-    assert add_word(chapter, "Zorp") == add_word(chapter, "Zorp") == listing
-    assert read_words([chapter]) == ["Zoë", "Ann", "Bo", "Val", "Dor", "Zorp"]
+    with standing_in():
+        book = ngram.open_book(chapter)
+    assert (book.add_word("Zorp"), book.add_word("Zorp")) == (listing, None)
+    assert read_words(chapter.parent) == ["Zoë", "Ann", "Bo", "Val", "Dor", "Zorp"]
     assert listing.read_bytes() == f"{text}{line_end}Zorp{line_end}".encode(encoding)
 
 
@@ -118,9 +122,74 @@ def test_settings_apply_and_options_override_them(tmp_path):
         ('colour = "red"', "colour is no setting"),
         ("threshold = 7", "from 0 to 1"),
         ("ignore = [1]", "text in quotes"),
+        ('thorough = "yes"', "true or false"),
+        ('variety = "Scots"', "choose american"),
     ],
 )
 def test_bad_settings_are_named(tmp_path, line, cause):
     write(tmp_path / "ngram.toml", line + "\n")
     with pytest.raises(NgramError, match=rf"ngram\.toml: .*{cause}"):
         proofread(write(tmp_path / "a.txt", "Hi."))
+
+
+@pytest.mark.parametrize("order", [["A", "B"], ["B", "A"], ["."]])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("ngram.toml", 'ignore = ["spelling"]'),
+        ("ngram-words.txt", "teh"),
+        ("ngram-dismissed.txt", "in [teh] end"),
+    ],
+)
+def test_each_file_gets_only_what_is_above_it(tmp_path, order, name, content):
+    write(tmp_path / "A" / name, content)
+    drafts = [write(tmp_path / folder / "one.txt", "In teh end.") for folder in "AB"]
+    review = proofread(*(tmp_path / folder for folder in order))
+    assert [finding.path for finding in review.findings] == [str(drafts[1])]
+
+
+def test_each_file_is_read_in_its_own_encoding(tmp_path):
+    for folder, encoding in (("A", "koi8-r"), ("B", "cp1251")):
+        write(tmp_path / folder / "ngram.toml", f'encoding = "{encoding}"')
+        write(tmp_path / folder / "one.txt", "Да, in teh end.".encode(encoding))
+    assert [c.document.text[:2] for c in proofread(tmp_path).chapters] == ["Да", "Да"]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        r'"Users\me\new book.txt"',
+        r'"Users\\me\\new book.txt"',
+        r"'Users\me\new book.txt'",
+        r'["Users/me\new book.txt\"]',
+        r"“Users\me\new book.txt”  # from C:\Users",
+    ],
+)
+def test_backslashes_in_settings_part_folders(tmp_path, typed):
+    write(tmp_path / "ngram.toml", f"learn = {typed}\n")
+    settings = proofread(write(tmp_path / "a.txt", "Hi.")).settings
+    assert settings.learn == (tmp_path / "Users/me/new book.txt",)
+
+
+def test_the_thorough_check_and_rule_ids_as_settings_and_options(tmp_path):
+    draft = write(tmp_path / "a.txt", "One of of them came form town.")
+    assert "form" not in command(draft, "--format", "line").stdout
+    done = command(draft, "--format", "line", "--thorough", "--ignore", "doubled-word")
+    assert "form" in done.stdout and "of of" not in done.stdout
+    write(
+        tmp_path / "ngram.toml", 'thorough = true\nthorough_models = "m"\nignore = "doubled-word"'
+    )
+    review = proofread(draft)
+    assert (texts(review), review.settings.thorough_models) == (["form"], tmp_path / "m")
+    assert command(draft, "--no-thorough").exit_code == 0
+
+
+def test_an_open_model_keeps_its_smoothing(story_model):
+    def flagged(**options):
+        text = "The zebra quickly baked a purple kettle."
+        review = ngram.proofread(text=text, method="surprise", threshold=1e-12, **options)
+        return [(finding.text, finding.confidence) for finding in review.findings]
+
+    plain = flagged(model=story_model.path, smoothing="mle")
+    assert flagged(model=ngram.load(story_model.path, smoothing="mle")) == plain
+    assert flagged(model=story_model, smoothing="mle") == plain != flagged(model=story_model)

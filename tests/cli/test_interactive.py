@@ -87,3 +87,46 @@ def test_other_formats_and_standard_input_are_refused(tmp_path):
     done = command(draft := write(tmp_path / "a.docx", data), "-i", input="1\n")
     assert (done.exit_code, draft.read_bytes()) == (2, data) and "reviewed.docx" in done.stderr
     assert command("-i", input="In teh end.").exit_code == 2
+
+
+def test_a_hard_link_stays_a_link_even_if_the_disk_is_full(tmp_path):
+    draft = write(tmp_path / "a.txt", "In teh end of of it.")
+    (link := tmp_path / "b.txt").hardlink_to(draft)
+    full = OSError(28, "No space left on device")
+    with patch.object(os, "fsync", side_effect=[None, full, None]):
+        assert command(draft, "-i", input="1\n").exit_code == 2
+    assert link.read_text() == "In teh end of of it."
+    assert command(draft, "-i", input="1\n1\n").exit_code == 0
+    assert link.samefile(draft) and link.read_text() == "In the end of it."
+    assert sorted(tmp_path.iterdir()) == [draft, link]
+
+
+@pytest.mark.xfail(reason="waits for ngram.text", strict=False)
+def test_a_rename_that_a_virus_scanner_refuses_is_tried_again(tmp_path):
+    draft, rename, refusals = write(tmp_path / "a.txt", "In teh end."), os.replace, [1, 2]
+
+    def scanned(*paths):
+        if refusals and refusals.pop():
+            raise PermissionError(13, "Access is denied")
+        rename(*paths)
+
+    with patch.object(os, "replace", scanned):
+        assert command(draft, "-i", input="1\n").exit_code == 0
+    assert (refusals, draft.read_text()) == ([], "In the end.")
+
+
+def test_a_file_that_does_not_decode_exactly_is_not_rewritten(tmp_path):
+    data = b"In teh end \x87\x90."  # Shift JIS has two codes for this sign, and writes the other
+    draft = write(tmp_path / "a.txt", data)
+    done = command(draft, "-i", "--encoding", "cp932", input="1\n")
+    assert (done.exit_code, draft.read_bytes()) == (2, data)
+    assert "does not decode exactly" in done.stderr and "1 left" in done.stdout
+
+
+def test_a_habit_takes_one_answer_and_can_be_undone(tmp_path):
+    text = "“Yes,” She smiled.\n\n“No,” he nodded.\n\nIn teh end."
+    draft = write(tmp_path / "a.txt", text)
+    assert "Undone: fix 2 findings" in command(draft, "-i", input="f\ny\nu\nq\n").stdout
+    assert draft.read_text("utf-8") == text
+    assert "[f]ix all 2 like this" in command(draft, "-i", input="f\ny\ns\n").stdout
+    assert draft.read_text("utf-8") == "“Yes.” She smiled.\n\n“No.” He nodded.\n\nIn teh end."

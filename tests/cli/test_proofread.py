@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from book.stand_in import write
-from ngram.book.review import proofread
+from ngram import proofread
 from text.formats.samples import in_every_format
 
 pty = pytest.importorskip("pty")

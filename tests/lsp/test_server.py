@@ -2,7 +2,9 @@
 
 import ast
 import asyncio
+import json
 import re
+import subprocess
 import sys
 from contextlib import asynccontextmanager
 
@@ -40,8 +42,8 @@ def test_positions_agree_with_a_plain_count(text, encoding, random):
 
 
 @asynccontextmanager
-async def editing(path, text, encoding="utf-16"):
-    client = await pytest_lsp.ClientServerConfig(server_command=SERVER).start()
+async def editing(path, text, encoding="utf-16", server=SERVER):
+    client = await pytest_lsp.ClientServerConfig(server_command=server).start()
     capabilities = pytest_lsp.client_capabilities("visual-studio-code")
     capabilities.general.position_encodings = [encoding]
     try:
@@ -118,5 +120,57 @@ def test_the_word_list_dismissals_and_bad_settings(tmp_path):
             (tmp_path / "ngram-words.txt").unlink()
             client.text_document_did_save(saved)
             assert await published(client) == [first]
+
+    asyncio.run(session())
+
+
+@pytest.mark.parametrize(("methods", "status"), [(["shutdown", "exit"], 0), (["exit"], 1)])
+def test_the_exit_status_is_the_protocols_and_there_is_no_traceback(methods, status):
+    messages = [{"id": 0, "method": "initialize", "params": {"capabilities": {}}}]
+    messages += [{"method": name} | ({"id": 1} if name != "exit" else {}) for name in methods]
+    bodies = [json.dumps({"jsonrpc": "2.0", **message}) for message in messages]
+    sent = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies)
+    done = subprocess.run(SERVER, input=sent.encode(), capture_output=True, timeout=180)
+    assert (done.returncode, done.stderr) == (status, b"")
+
+
+# The thorough check is stood in for by one that waits for a file, and then flags "form".
+WITH_STAND_IN = """
+import pathlib, sys, time
+from ngram.lsp import live, server
+from ngram.proofreading.findings import Finding
+from ngram_cli.main import main
+
+def thoroughly(book):
+    document, go = book.chapters[0].document, pathlib.Path(sys.argv[1])
+    go.with_suffix(".begun").touch()
+    while not go.exists():
+        time.sleep(0.01)
+    at = document.source.index("form")
+    found = [Finding("", at, at + 4, 1, 1, "form", "spelling", "Hm.", ("from",), 0.9)]
+    return {text: own for _, text, own in live._by_paragraph(document, found)}
+
+live.LiveBook.check_thoroughly, server.THOROUGH_PAUSE_SECONDS = thoroughly, 0
+server.download_notice = lambda settings: "600 MB will be downloaded"
+main(["lsp"])
+"""
+
+
+def test_thorough_findings_follow_the_quick_ones_and_do_not_block_typing(tmp_path):
+    path, text = tmp_path / "a.md", "She did not recieve it.\n\nHe came form town.\n"
+    write(tmp_path / "ngram.toml", "thorough = true\n")
+    server, longer = [sys.executable, "-c", WITH_STAND_IN, str(tmp_path / "go")], "Well. " + text
+
+    async def session():
+        async with editing(path, text, server=server) as client:
+            assert await published(client) == [range_of("recieve", text)]
+            notice = await client.wait_for_notification(lsp.WINDOW_SHOW_MESSAGE)
+            assert "600 MB" in notice.message
+            while not (tmp_path / "go.begun").exists():
+                await asyncio.sleep(0.01)
+            edit(client, path, lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0)), "Well. ")
+            assert await published(client) == [range_of("recieve", longer)]
+            (tmp_path / "go").touch()
+            assert await published(client) == [range_of(w, longer) for w in ("recieve", "form")]
 
     asyncio.run(session())

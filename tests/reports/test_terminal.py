@@ -4,6 +4,7 @@ import pytest
 
 from book.stand_in import command, proofread, write
 from ngram.reports.terminal import View
+from text.formats.samples import paragraph, word_file
 
 HOSTILE = "A <script>alert(1)</script>\x1b[2J\x9b\u202e [bold red]x[/] \x1b]0;t\x07 teh end."
 HOSTILE_NAME = "<script>\x1b[31m[red]\n&.txt"
@@ -14,7 +15,7 @@ def test_the_view_marks_the_place_groups_repeats_and_sums_up():
     done = command(input=text)
     assert done.exit_code == 1
     assert done.stdout == (
-        "<stdin>:1:25: spelling: “teh” looks wrong. (5 times)\n"
+        "<stdin>:1:25: spelling: “teh” looks wrong. [misspelling] (5 times)\n"
         "    First one. 😀 Mr. Li saw teh sea.\n"
         "                             ^^^ → the  |  ten\n"
         "  <stdin>:5:4\n"
@@ -25,7 +26,7 @@ def test_the_view_marks_the_place_groups_repeats_and_sums_up():
         "       ^^^ → the  |  ten\n"
         "  also at <stdin>:9:4, 11:4\n"
         "\n"
-        "<stdin>:3:5: extra-word: “of of” looks wrong.\n"
+        "<stdin>:3:5: extra-word: “of of” looks wrong. [doubled-word]\n"
         "    One of of us.\n"
         "        ^^^^^ → of\n"
         "\n"
@@ -59,6 +60,7 @@ def test_line_and_json_formats(tmp_path):
         "message": "“teh” looks wrong.",
         "suggestions": ["the", "ten"],
         "confidence": 0.95,
+        "rule": "misspelling",
     }
 
 
@@ -99,3 +101,29 @@ def test_no_output_replaces_a_file_unasked_or_a_manuscript_at_all(tmp_path):
     assert (draft.read_text(), other.read_text()) == ("In teh end.", "Chapter two.")
     assert command(draft, "-o", report, "--force").exit_code == 1
     assert report.read_text("utf-8").startswith("<!doctype html>")
+
+
+def test_a_habit_is_one_group_whatever_its_wording():
+    text = "“Yes,” She smiled.\n\n" + "“No,” he nodded.\n\n" * 4
+    shown = command(input=text).stdout
+    assert shown.count("looks wrong") == 1 and "[action-beat] (5 times)" in shown
+    assert "also at <stdin>:7:4, 9:4" in shown and "      5  action-beat: " in shown
+    assert command("--ignore", "action-beat", input=text).exit_code == 0
+
+
+def test_a_word_file_is_placed_by_chapter_and_paragraph(tmp_path):
+    lines = [
+        "A lot of of them.",
+        "Part One",
+        "Chapter 1",
+        "Part Two",
+        "Chapter 1",
+        "Hi.",
+        "In teh end.",
+    ]
+    draft = write(tmp_path / "a.docx", word_file(*map(paragraph, lines)))
+    for format in ("pretty", "html"):
+        shown = command(draft, "--format", format).stdout
+        assert "paragraph 1" in shown and "Part Two, Chapter 1, paragraph 2" in shown
+        assert "line 7" not in shown and ":7:" not in shown
+    assert f"{draft}:7:4: spelling" in command(draft, "--format", "line").stdout

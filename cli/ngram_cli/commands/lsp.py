@@ -15,4 +15,4 @@ def command(model: str | None) -> None:
     """
     from ngram.lsp.server import Editor
 
-    Editor(model).serve()
+    click.get_current_context().exit(Editor(model).serve())
