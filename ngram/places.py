@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from ngram.errors import NgramError
+from ngram.renaming import rename
 
 PathLike = str | os.PathLike[str]
 
@@ -27,7 +28,7 @@ def locate(path: PathLike) -> Path:
     if path == "":  # an unset shell variable, which `Path` would take for this folder
         raise NgramError("a path is empty")
     if not is_remote(path):
-        return Path(path)
+        return Path(_without_stray_quote(os.fspath(path)))
     if not str(path).startswith("s3://"):
         raise NgramError(f"{path}: the only kind of address that can be used is s3://")
     try:
@@ -37,6 +38,21 @@ def locate(path: PathLike) -> Path:
         raise NgramError("s3:// needs the cluster extra: pip install '.[cluster]'") from None
     # Other processes write to the same prefixes, and runs are read a few pages at a time.
     return cast(Path, UPath(str(path), use_listings_cache=False, default_cache_type="none"))
+
+
+def _without_stray_quote(path: str) -> str:
+    """PowerShell hands over `'.\\My Book\\'` as `.\\My Book"`, joined to any later arguments."""
+    folder, quote, rest = path.partition('"')
+    if (
+        not quote
+        or not folder
+        or os.path.lexists(path)
+        or not (os.name == "nt" or Path(folder).is_dir())
+    ):
+        return path
+    if rest.startswith(" "):
+        raise NgramError(f"{path}: PowerShell joined these; leave out the last \\ of {folder}\\")
+    return path if rest else folder
 
 
 def is_store_failure(error: BaseException) -> bool:
@@ -71,7 +87,7 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
     try:
         with partial.open("xb") as file:
             yield file
-        partial.replace(path)
+        rename(partial, path)
     except OSError as error:
         if error.filename in (None, str(partial)):
             error.filename = str(path)

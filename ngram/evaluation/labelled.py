@@ -33,7 +33,7 @@ def read_sets(paths: Iterable[PathLike]) -> list[LabelledSet]:
     """A set for each file, named as the file is. Of a folder, only the .jsonl files are read."""
     sources = []
     for path in paths:
-        found = find_sources([path])
+        found = find_sources([path], also=[".jsonl"])
         found = [s for s in found if s.suffix == ".jsonl" or s.name == str(PurePath(path))]
         if not found:
             raise NgramError(f"{path} holds no labelled set (.jsonl)")

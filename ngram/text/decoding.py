@@ -1,17 +1,26 @@
 """Bytes to text."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import numpy as np
-from charset_normalizer import from_bytes
-
 from ngram.errors import NgramError
+from ngram.progress import note
 
-ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
-SAMPLE = 1 << 13
+ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "mac-roman"]
+SAMPLE = 1 << 16  # bytes shown to the detector, from the first that is not ASCII
+LIKELY = 0.55  # of the best score: single-byte encodings that come this near are told apart badly
 BOM = "\ufeff"
+_BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_BAD = "\udcff"  # stands for each byte that does not decode
+_NOT_ASCII = re.compile(rb"[\x80-\xff\0]")
+# What a wrong single-byte encoding gives, and prose does not.
+_GARBLED = re.compile(
+    r"[a-z][À-ÖØ-ÞŒŠŽŸ]|[^\0-\x7f…—–•·\xa0]{5}|[a-z][¡-¬®-³µ¶¸-º¼-¿×÷†‡‰ˆ˜ˇ˘˙˛˝•√∞≠≤≥∂∑∏∫≈∆◊][a-zß-ÿ]"
+)
+
+codecs.register_error("ngram", lambda error: (_BAD * (error.end - error.start), error.end))  # type: ignore[attr-defined]
 
 
 class Decoded(NamedTuple):
@@ -33,95 +42,169 @@ class Decoded(NamedTuple):
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
     """Decode a whole file, dropping its byte order mark and keeping its line ends."""
-    encoding = _exact(encoding or _detect(data, name), data)
-    text = _decode(codecs.getincrementaldecoder(encoding)(), data, True, name, encoding)
+    decoder = _Decoder(name, encoding, carry_on=False)
+    text = decoder.decode(data, final=True)
+    encoding = decoder.encoding or "utf-8"
     exact = encoding == "utf-8" or text.encode(encoding, "replace") == data
     return Decoded(text.removeprefix(BOM), encoding, text.startswith(BOM), exact)
 
 
-def decode_blocks(blocks: Iterable[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
-    """Decode a stream. The first bytes that are not ASCII settle the encoding."""
-    decoder, remaining, first = None, iter(blocks), True
+def decode_blocks(
+    blocks: Iterable[bytes],
+    name: str,
+    encoding: str | None = None,
+    *,
+    default: str | None = None,
+    carry_on: bool = False,
+) -> Iterator[str]:
+    """Decode a stream. The first bytes that are not ASCII settle the encoding.
+
+    `default` takes the place of detection where there is no byte order mark. With `carry_on`, and
+    an encoding that was not detected, a bad byte becomes U+FFFD and a NUL a space, with a note.
+    """
+    decoder, remaining, first = _Decoder(name, encoding, carry_on, default), iter(blocks), True
     for block in remaining:
-        if decoder is None and (encoding or not block.isascii()):
-            start = int(np.argmax(np.frombuffer(block, np.uint8) > 127))
-            while len(block) <= start + SAMPLE and (b"\0" in block or not block.endswith(b"\n")):
+        if not decoder.encoding and not _is_plain(block):
+            enough = len(block) + SAMPLE
+            while len(block) < enough and (b"\0" in block or not block.endswith(b"\n")):
                 if not (more := next(remaining, b"")):
                     break
                 block += more
-            sample = (
-                _whole_characters(block[: start + SAMPLE]) if len(block) > start + SAMPLE else block
-            )
-            encoding = _exact(encoding or _detect(sample, name), block)
-            decoder = codecs.getincrementaldecoder(encoding)()
-        active = decoder or codecs.getincrementaldecoder("ascii")()
-        text = _decode(active, block, False, name, encoding or "ascii")
+        text = decoder.decode(block, final=False)
         yield text.removeprefix(BOM) if first else text
         first = False
-    if decoder:
-        yield _decode(decoder, b"", True, name, encoding or "")
-
-
-def _detect(data: bytes, name: str) -> str:
-    # One sampled character, and no limit on how messy it may look, turn off the guesswork about
-    # plausible text, which is slow and misjudges short files: the first encoding that fits wins.
-    best = from_bytes(
-        data,
-        steps=1,
-        chunk_size=1,
-        threshold=99,
-        cp_isolation=ENCODINGS,
-        preemptive_behaviour=False,
-    ).best()
-    if data.startswith((b"\x1f\x8b", b"\xfd7zXZ")):
-        raise NgramError(f"{name} is compressed: unpack it, or end its name in .gz or .xz")
-    if best is None or (best.encoding == "cp1252" and not _western(data)):
-        raise NgramError(
-            f"{name} is a binary file, UTF-8 with damaged characters, or text that is not UTF-8,"
-            " UTF-16 or Windows-1252 (name its encoding with --encoding)"
+    yield decoder.decode(b"", final=True)
+    if decoder.faults:
+        note(
+            f"{name}: read past {decoder.faults:,} byte{'s' * (decoder.faults > 1)} of NUL or"
+            f" invalid {decoder.encoding}; the first is on line {decoder.first_fault:,}"
         )
-    return best.encoding
 
 
-def _western(data: bytes) -> bool:
-    """Windows-1252 fits nearly any bytes. Real text in it is mostly ASCII, and seldom UTF-8."""
-    high = len(data) - len(data.decode("ascii", "ignore"))
-    stray = len(data) - len(data.decode("utf-8", "ignore").encode())
-    return stray > high / 2 and high <= len(data) / 3 + 3
+class _Decoder:
+    """Decodes block by block, counting lines so that a fault can be placed."""
+
+    def __init__(
+        self, name: str, named: str | None, carry_on: bool, default: str | None = None
+    ) -> None:
+        self._name, self._named, self._default, self._carry_on = name, named, default, carry_on
+        self._codec: codecs.IncrementalDecoder | None = None
+        self._is_detected = False
+        self._lines = self._high_bytes = self._utf8_bytes = 0
+        self.encoding = ""
+        self.faults = self.first_fault = 0
+
+    def decode(self, data: bytes, final: bool) -> str:
+        if not self._codec and (self._named or not _is_plain(data)):
+            self._settle(data)
+        try:
+            text = self._codec.decode(data, final) if self._codec else data.decode("ascii")
+        except UnicodeError as error:  # from a codec that takes no error handler
+            raise NgramError(f"{self._name} is not {self.encoding} throughout") from error
+        if self._is_detected and not self.encoding.startswith("utf"):
+            self._refuse_damaged_utf8(data)
+        if "\0" in text or _BAD in text:
+            text = self._pass_faults(text)
+        self._lines += _line_ends(text)
+        return text
+
+    def _settle(self, data: bytes) -> None:
+        if data.startswith((b"\x1f\x8b", b"\xfd7zXZ")) and not self._lines:
+            raise NgramError(
+                f"{self._name} is compressed: unpack it, or end its name in .gz or .xz"
+            )
+        has_mark = data.startswith(_BOMS) and not self._lines
+        known = self._named or (None if has_mark else self._default)
+        if not known and has_mark:
+            known = "utf-8" if data.startswith(codecs.BOM_UTF8) else "utf-16"
+        self._is_detected = not known
+        self.encoding = _codec_name(known or self._detect(data), data)
+        self._codec = codecs.getincrementaldecoder(self.encoding)("ngram")
+
+    def _detect(self, data: bytes) -> str:
+        start = next(_NOT_ASCII.finditer(data)).start() & ~1
+        sample = data[max(start - 64, 0) : start + SAMPLE]
+        high, in_utf8 = _high_bytes(sample)
+        if b"\0" not in sample:
+            if 2 * in_utf8 > high:  # any bytes that are not valid are then reported as damage
+                return "utf-8"
+            # Words of ASCII score the same in every encoding, and would drown the others.
+            sample = b" ".join(word for word in sample.split() if not word.isascii()) + b" "
+        import chardet
+
+        guesses = chardet.detect_all(
+            sample, ignore_threshold=True, include_encodings=ENCODINGS, compat_names=False
+        )
+        best = guesses[0]["confidence"]
+        likely = [g["encoding"] or "" for g in guesses if g["confidence"] >= LIKELY * best]
+        if not likely[0]:
+            raise self._refusal(
+                self._line(data[:start]), "it is a binary file, or text with damaged characters"
+            )
+        likely.sort(key=lambda encoding: encoding != "cp1252")  # by far the commonest
+        for encoding in likely:
+            if not _GARBLED.search(sample.decode(encoding, "replace")):
+                return encoding
+        garbled = _GARBLED.search(data.decode(likely[0], "replace"))
+        start = garbled.start() if garbled else start
+        raise self._refusal(self._line(data[:start]), "its encoding is in doubt")
+
+    def _refuse_damaged_utf8(self, data: bytes) -> None:
+        """Text in a single-byte encoding is hardly ever valid as UTF-8 too."""
+        high, in_utf8 = _high_bytes(data)
+        self._high_bytes += high
+        self._utf8_bytes += in_utf8
+        if high > in_utf8 and not self.first_fault:
+            valid = data.decode("utf-8", "ngram").partition(_BAD)[0]
+            self.first_fault = self._line(valid)
+        if self._utf8_bytes > 2 and 3 * self._utf8_bytes > self._high_bytes:
+            raise self._refusal(self.first_fault, "it is damaged, or is UTF-8 only in part")
+
+    def _pass_faults(self, text: str) -> str:
+        at = min(place for place in (text.find("\0"), text.find(_BAD)) if place >= 0)
+        if self._is_detected or not self._carry_on:
+            cause = "a NUL character, as a binary file or UTF-16 with no byte order mark does"
+            if text[at] == _BAD:
+                cause = f"a damaged character, or one that is not {self.encoding}"
+            raise self._refusal(self._line(text[:at]), f"it has {cause}")
+        self.first_fault = self.first_fault or self._line(text[:at])
+        self.faults += text.count("\0") + text.count(_BAD)
+        return text.replace("\0", " ").replace(_BAD, "\ufffd")
+
+    def _line(self, before: str | bytes) -> int:
+        """The number of the line that is reached after that much of the current block."""
+        text = before if isinstance(before, str) else before.decode("latin-1")
+        return self._lines + _line_ends(text) + 1
+
+    def _refusal(self, line: int, cause: str) -> NgramError:
+        return NgramError(
+            f"{self._name}, line {line:,}: {cause}; save it as UTF-8, or name its --encoding"
+        )
 
 
-def _exact(encoding: str, start: bytes) -> str:
+def _is_plain(data: bytes) -> bool:
+    return data.isascii() and b"\0" not in data
+
+
+def _high_bytes(data: bytes) -> tuple[int, int]:
+    """How many bytes are not ASCII, and how many of those are valid UTF-8."""
+    plain = len(data.decode("ascii", "ignore"))
+    return len(data) - plain, len(data.decode("utf-8", "ignore").encode()) - plain
+
+
+def _line_ends(text: str) -> int:
+    return text.count("\n") or text.count("\r")
+
+
+def _codec_name(encoding: str, start: bytes) -> str:
     """The codec that keeps the byte order and shows the byte order mark."""
     try:
         "".encode(encoding)
     except (LookupError, UnicodeError):
         raise NgramError(f"{encoding} is not a known encoding") from None
     name = codecs.lookup(encoding).name
+    if name in ("utf-16", "utf-32") and start.startswith(codecs.BOM_UTF32_LE):
+        return "utf-32-le"
     if name == "utf-16":
         return "utf-16-be" if start.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
     return "utf-8" if name in ("ascii", "utf-8-sig") else name
-
-
-def _decode(
-    decoder: codecs.IncrementalDecoder, data: bytes, final: bool, name: str, encoding: str
-) -> str:
-    try:
-        text = decoder.decode(data, final)
-    except UnicodeError as error:
-        raise NgramError(
-            f"{name} is not {encoding} throughout: save it as UTF-8, or name its --encoding"
-        ) from error
-    if "\0" in text:
-        raise NgramError(
-            f"{name} has NUL characters: it is a binary file, or UTF-16 with no byte order mark"
-            " (use --encoding utf-16)"
-        )
-    return text
-
-
-def _whole_characters(data: bytes) -> bytes:
-    """Cut near the end, where neither UTF-8 nor UTF-16 is in the middle of a character."""
-    for cut in range((len(data) - 2) & ~1, max(len(data) - 4096, 0), -2):
-        if data[cut] & 0xC0 != 0x80 and 0xDC not in (data[cut] & 0xFC, data[cut + 1] & 0xFC):
-            return data[:cut]
-    return data

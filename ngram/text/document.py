@@ -6,12 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from ngram.arrays import Ints
-from ngram.text.characters import code_points, text_of
 from ngram.text.gutenberg import boilerplate
-from ngram.text.paragraphs import find_layout, unwrap
+from ngram.text.layout import find_sections, unwrap_text
 
 _NUMBER = (
     r"(?:\d+|[ivxlc]+|(?:the )?(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
@@ -84,12 +81,9 @@ def _typed_headings(text: str) -> list[Heading]:
 
 def plain_document(path: str, source: str, paragraphs: str = "auto") -> Document:
     """Read plain text, less any Project Gutenberg header and footer."""
-    points, body, done = code_points(source).copy(), [], 0
+    body, done = [], 0
     for span in boilerplate(source):
-        points[span.start : span.stop] = ord("\n")
-        body.append(source[done : span.start])
+        body += [source[done : span.start], "\n" * len(span)]
         done = span.stop
-    layout = find_layout("\n\n".join([*body, source[done:]]), paragraphs)
-    points.flags.writeable = False  # the type that the kernel is compiled for
-    text, offsets = unwrap(points, layout)
-    return Document(path, source, text_of(text), offsets.astype(np.int64))
+    text = "".join([*body, source[done:]])
+    return Document(path, source, *unwrap_text(text, find_sections(text, paragraphs)))

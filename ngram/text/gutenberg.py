@@ -11,6 +11,7 @@ _MARKER = re.compile(
     r"|\*\*\* ?END OF TH(?:E|IS) PROJECT GUTENBERG"
     r"|(?P<plain>(?<![^\r\n])End of (?:[Tt]h(?:e|is) )?Project Gutenberg)"
 )
+_OPENINGS = [re.compile(opening) for opening in (r"\*(?=\*\* ?[SE]|END)", "End of ")]
 _REST_OF_PARAGRAPH = r"[^\r\n]*(?:(?:\r\n?|\n)[ \t]*\S[^\r\n]*){0,12}"
 _CREDIT = re.compile(
     r"\s*(?:Produced by|(?:This )?E-?text (?:was )?(?:prepared|produced) by)" + _REST_OF_PARAGRAPH,
@@ -32,7 +33,9 @@ def boilerplate(text: str, begins_file: bool = True, before: int | None = None) 
     starred = "*" in text and ("GUTENBERG" in text or "SMALL PRINT" in text)
     if not starred and "Project Gutenberg" not in text:  # far quicker than the pattern
         return []
-    markers = list(_MARKER.finditer(text))
+    # The pattern is slow, so it is tried only where its first words are.
+    places = sorted(at.start() for opening in _OPENINGS for at in opening.finditer(text))
+    markers = [marker for at in places if (marker := _MARKER.match(text, at))]
     spans: list[range] = []
     for i, marker in enumerate(markers):
         done = spans[-1].stop if spans else 0

@@ -40,7 +40,7 @@ class Layout(NamedTuple):
 
 
 def find_layout(text: str, paragraphs: str = "auto") -> Layout:
-    """Tell the layout from the start of the text, unless `paragraphs` names it."""
+    """Tell the layout of a text that has only one, unless `paragraphs` names it."""
     if paragraphs not in LAYOUTS:
         raise NgramError(f"paragraphs must be one of {', '.join(LAYOUTS)}, not {paragraphs!r}")
     if paragraphs != "auto":

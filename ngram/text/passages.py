@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -16,14 +17,16 @@ from ngram.arrays import Ints
 from ngram.errors import NgramError
 from ngram.text.characters import code_points
 from ngram.text.decoding import decode_blocks
-from ngram.text.formats import is_markup, read_document
+from ngram.text.formats import is_markup
 from ngram.text.gutenberg import REACH, boilerplate
-from ngram.text.paragraphs import LINE_END, Layout, find_layout, unwrap
+from ngram.text.layout import Section, find_sections, unwrap_text
+from ngram.text.paragraphs import LINE_END, Layout
 from ngram.text.sources import Source
 
 PASSAGE = 1 << 20  # characters: enough to hide the cost of a call, few enough to stay in cache
 LONGEST_LINE = 1 << 21  # where a line must be held whole
-_BLANK_LINE = re.compile(r"(?s:.*)(?:\n[ \t\r]*\n|\r[ \t]*\r(?!\r*\n))")
+WINDOW = 1 << 20  # characters whose layout is told at once
+LOOKAHEAD = 1 << 15  # characters past them that help to tell it
 _SPACE_BEFORE_WORD = re.compile(r"(?s:.*)[^\s—–―-][ \t]+(?=[^\W_])")
 
 
@@ -41,7 +44,6 @@ class Passage(NamedTuple):
 
     points: Ints
     continued: bool
-    layout: str
 
 
 class Reader:
@@ -50,20 +52,58 @@ class Reader:
     def __init__(self, source: Source, reading: ReadOptions) -> None:
         self.source, self.reading = source, reading
         self.hash, self.position, self.layout = hashlib.sha256(), 0, ""
+        self._layouts = Counter[str]()  # characters of each
 
     def __iter__(self) -> Iterator[Passage]:
         source, reading = self.source, self.reading
         if not reading.ready and is_markup(source):
-            document = read_document(source, reading.encoding, reading.paragraphs)
-            with source.open() as content:
-                self.hash.update(content.read())
-            self.position = source.size
-            for passage in _passages([document.text], ReadOptions(paragraphs="lines")):
-                yield passage._replace(layout=source.suffix)
+            from ngram.text.formats.streaming import stream_prose
+
+            self.layout = source.suffix
+            prose = stream_prose(source, reading.encoding, reading.paragraphs)
+            yield from _passages(_bodies(prose), ready=False)
+            with source.open_stored() as stored, source.decompressed(stored) as content:
+                deque(self._blocks(stored, content), 0)
             return
         with source.open_stored() as stored, source.decompressed(stored) as content:
-            blocks = self._blocks(stored, content)
-            yield from _passages(decode_blocks(blocks, source.name, reading.encoding), reading)
+            texts = _decoded(self._blocks(stored, content), source, reading)
+            if reading.ready:
+                self.layout = str(Layout(False))
+            yield from _passages(
+                texts if reading.ready else self._unwrapped(_bodies(texts)), reading.ready
+            )
+
+    def _unwrapped(self, blocks: Iterable[str]) -> Iterator[str]:
+        """The text with one paragraph a line."""
+        text = ""
+        for block in chain(blocks, [None]):
+            text += block or ""
+            while len(text) > WINDOW + LOOKAHEAD or (block is None and text):
+                window = text[: WINDOW + LOOKAHEAD]
+                sections = find_sections(window, self.reading.paragraphs)
+                self._note_layouts(sections, len(window))
+                lines, offsets = window, None
+                if any(layout.wrapped for _, layout in sections):
+                    lines, offsets = unwrap_text(window, sections)
+                if len(window) == len(text) and block is None:
+                    yield lines
+                    return
+                limit = WINDOW if offsets is None else int(offsets.searchsorted(WINDOW))
+                cut = max(lines.rfind(end, limit // 2, limit) for end in "\n\r") + 1 or limit
+                yield lines[:cut]
+                text = text[
+                    cut
+                    if offsets is None
+                    else int(offsets[cut])
+                    if cut < len(lines)
+                    else len(window) :
+                ]
+
+    def _note_layouts(self, sections: list[Section], size: int) -> None:
+        ends = [start for start, _ in sections[1:]] + [size]
+        for (start, layout), end in zip(sections, ends, strict=True):
+            self._layouts[str(layout)] += end - start
+        self.layout = self._layouts.most_common(1)[0][0]
 
     def _blocks(self, stored: IO[bytes], content: IO[bytes]) -> Iterator[bytes]:
         while block := content.read(PASSAGE):
@@ -100,8 +140,9 @@ def read_passages(
             reader, position = Reader(source, reading), 0
             for passage in reader:
                 advance(reader.position - position, PurePath(source.name).name)
-                position, reader.layout = reader.position, passage.layout
+                position = reader.position
                 yield passage
+            advance(reader.position - position, "")
             finished(reader)
 
     return bundled(passages())
@@ -114,7 +155,7 @@ def read_lines(source: Source, reading: ReadOptions) -> Iterator[list[str]]:
     rest, line_end = "", re.compile("\n") if reading.ready else LINE_END
     with source.open() as content:
         blocks = iter(partial(cast(BufferedIOBase, content).read1, PASSAGE), b"")
-        for block in decode_blocks(blocks, source.name, reading.encoding):
+        for block in _decoded(blocks, source, reading):
             text = rest + block
             settled = text.rstrip("\r")  # a line feed may yet follow
             *lines, rest = line_end.split(settled) if "\r" in settled else settled.split("\n")
@@ -133,38 +174,32 @@ def content_hash(source: Source) -> bytes:
         return hashlib.file_digest(cast(BufferedIOBase, content), "sha256").digest()
 
 
-def _passages(blocks: Iterable[str], reading: ReadOptions) -> Iterator[Passage]:
-    text, layout, continued = "", None, False
-    for block in chain(blocks if reading.ready else _bodies(blocks), [None]):
+def _decoded(blocks: Iterable[bytes], source: Source, reading: ReadOptions) -> Iterator[str]:
+    """Ready text is UTF-8 by rule, as it is for KenLM."""
+    default = "utf-8" if reading.ready else None
+    return decode_blocks(blocks, source.name, reading.encoding, default=default, carry_on=True)
+
+
+def _passages(blocks: Iterable[str], ready: bool) -> Iterator[Passage]:
+    """Cut text that has one paragraph a line."""
+    text, continued = "", False
+    for block in chain(blocks, [None]):
         text += block or ""
         while len(text) > PASSAGE or (block is None and text):
-            layout = layout or find_layout(text, "lines" if reading.ready else reading.paragraphs)
-            cut, closes = (
-                (len(text), True) if len(text) <= PASSAGE else _cut(text, layout, reading.ready)
-            )
-            points, text = code_points(text[:cut]), text[cut:]
-            if layout.wrapped:
-                points = unwrap(points, layout)[0]
-            ending = ord("\n" if closes else " ")
-            if not len(points) or points[-1] != ending:
-                points = np.append(points, np.uint32(ending))
-            points.flags.writeable = False  # the type that the kernels are compiled for
-            yield Passage(points, continued, str(layout))
+            cut, closes = (len(text), True) if len(text) <= PASSAGE else _cut(text, ready)
+            ending = "\n" if closes else " "
+            part, text = text[:cut], text[cut:]
+            yield Passage(code_points(part if part.endswith(ending) else part + ending), continued)
             continued = not closes
 
 
-def _cut(text: str, layout: Layout, ready: bool) -> tuple[int, bool]:
+def _cut(text: str, ready: bool) -> tuple[int, bool]:
     """Where to end a passage, and whether a paragraph ends there."""
     if ready:
         end = text.rfind("\n", 0, PASSAGE) + 1
         space = max(text.rfind(gap, 0, PASSAGE) for gap in " \t\r") + 1 if not end else 0
         return end or space or PASSAGE, bool(end)
-    if layout.wrapped:
-        blank = _BLANK_LINE.match(text, PASSAGE // 2, PASSAGE)
-        end = blank.end() if blank else 0
-    else:
-        end = text.rfind("\n", 0, PASSAGE) + 1 or text.rfind("\r", 0, PASSAGE - 1) + 1
-    if end:
+    if end := text.rfind("\n", 0, PASSAGE) + 1 or text.rfind("\r", 0, PASSAGE - 1) + 1:
         return end, True
     gap = _SPACE_BEFORE_WORD.match(text, 0, PASSAGE)
     return (gap.end(), False) if gap else (PASSAGE, True)
@@ -179,7 +214,7 @@ def _bodies(blocks: Iterable[str]) -> Iterator[str]:
             continue
         done, settled = 0, len(text) if block is None else len(text) - 2 * REACH
         for span in boilerplate(text, begins_file, None if block is None else settled + REACH):
-            yield text[done : span.start] + "\n\n"
+            yield text[done : span.start] + "\n\n\n"
             done = span.stop
         yield text[done:settled]
         text, begins_file = text[max(done, settled) :], False

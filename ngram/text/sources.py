@@ -7,23 +7,26 @@ import lzma
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import IO, Any, Self
+from typing import IO, Any, Self, cast
 
 from ngram.errors import NgramError
 from ngram.places import PathLike, is_remote, locate
 from ngram.progress import note
-from ngram.text.formats.folders import is_manuscript, scrivener_chapters
+from ngram.text.formats.folders import KEPT_NAMES, reason_to_skip, scrivener_chapters
 
 STANDARD_INPUT = "-"
 COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
-# Hidden files, Word's lock files, the debris of zip archives, and our ARPA exports.
-_SKIPPED = re.compile(r"^(\.|~\$|__MACOSX$)|\.arpa(\.\w+)?$", re.IGNORECASE)
+REMOTE_BLOCK = 8 << 20  # bytes fetched a request, however few a decompressor asks for
+NAMES_SHOWN = 10  # of the files skipped for one reason
+# Hidden files, Word's lock files and the debris of zip archives, and those of them worth a mention.
+_HIDDEN = re.compile(r"\.|~\$|__MACOSX$")
+_HIDDEN_CHAPTER = re.compile(r"\.[^_~#].*\.(txt|md|docx|odt|rtf|html)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,13 @@ class Source:
     @contextmanager
     def open_stored(self) -> Iterator[IO[bytes]]:
         """The bytes as they are stored."""
-        if self.path:
+        if self.path and is_remote(self.path):
+            remote = cast(Any, self.path)
+            with remote.fs.open(
+                remote.path, cache_type="readahead", block_size=REMOTE_BLOCK
+            ) as file:
+                yield file
+        elif self.path:
             with self.path.open("rb") as file:
                 yield file
         else:
@@ -108,13 +117,16 @@ class _Lines(io.RawIOBase):
         return size
 
 
-def find_sources(paths: Iterable[PathLike], announce: bool = False) -> list[Source]:
+def find_sources(
+    paths: Iterable[PathLike], announce: bool = False, also: Collection[str] = ()
+) -> list[Source]:
     """Each file once, in the order given, with a folder's files in natural order.
 
-    `announce` tells of the files in folders that were passed over.
+    `announce` tells of the files in folders that were passed over. Those with an ending in
+    `also`, such as `.jsonl`, are not.
     """
     found: dict[object, Source] = {}
-    passed: list[Path] = []
+    passed: dict[Path, str] = {}
     for given in paths:
         if given == STANDARD_INPUT:
             if sys.stdin is None:
@@ -126,11 +138,15 @@ def find_sources(paths: Iterable[PathLike], announce: bool = False) -> list[Sour
             raise NgramError(f"{path}: no such file or folder")
         if _is_zarr(path):
             raise NgramError(f"{path} is a model, not text")
-        for file in _walk(path, set(), passed) if path.is_dir() else [path]:
+        for file in _walk(path, set(), passed, also) if path.is_dir() else [path]:
             found.setdefault(_identity(file), Source(str(file), file))
-    if passed and announce:
-        others = f" and {len(passed) - 1:,} more" * (len(passed) > 1)
-        note(f"Skipped as not prose: {passed[0]}{others}. Name such a file to read it anyway.")
+    named = {source.path for source in found.values()}
+    for reason in dict.fromkeys(passed.values()) if announce else ():
+        if names := [
+            str(path) for path, why in passed.items() if why == reason and path not in named
+        ]:
+            others = f" and {len(names) - NAMES_SHOWN:,} more" * (len(names) > NAMES_SHOWN)
+            note(f"Skipped as {reason}: {', '.join(names[:NAMES_SHOWN])}{others}")
     return list(found.values())
 
 
@@ -140,22 +156,30 @@ def natural_order(name: str) -> list[tuple[int, str]]:
     return [(int(part), "") if i % 2 else (0, part) for i, part in enumerate(parts)] + [(-1, name)]
 
 
-def _walk(folder: Path, visited: set[object], passed: list[Path]) -> Iterator[Path]:
-    if _identity(folder) in visited or _is_zarr(folder):
+def _walk(
+    folder: Path, visited: set[object], passed: dict[Path, str], also: Collection[str]
+) -> Iterator[Path]:
+    if _identity(folder) in visited:
+        return
+    if _is_zarr(folder):
+        passed[folder] = "a model"
         return
     visited.add(_identity(folder))
     if (chapters := scrivener_chapters(folder)) is not None:
         yield from chapters
         return
     for path in sorted(folder.iterdir(), key=lambda path: natural_order(path.name)):
-        if _SKIPPED.search(path.name):
-            continue
-        if path.is_dir():
-            yield from _walk(path, visited, passed)
-        elif path.is_file() and is_manuscript(path):
+        if _HIDDEN.match(path.name) or path.name in KEPT_NAMES:
+            if _HIDDEN_CHAPTER.fullmatch(path.name):
+                passed[path] = "hidden"
+        elif path.is_dir():
+            yield from _walk(path, visited, passed, also)
+        elif not path.is_file():
+            passed[path] = "a broken link or no ordinary file"
+        elif Source(path.name).suffix not in also and (reason := reason_to_skip(path)):
+            passed[path] = reason
+        else:
             yield path
-        elif not path.name.startswith("ngram"):  # our word list and settings need no mention
-            passed.append(path)
 
 
 def _identity(path: Path) -> object:

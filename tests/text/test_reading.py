@@ -1,6 +1,8 @@
 import bz2
 import gzip
 import lzma
+import os
+import random
 import textwrap
 
 import pytest
@@ -8,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ngram.errors import NgramError
+from ngram.proofreading.findings import KINDS
 from ngram.text import gutenberg, passages
 from ngram.text.characters import text_of
-from ngram.text.decoding import BOM, decode, decode_blocks
 from ngram.text.document import plain_document
-from ngram.text.paragraphs import find_layout
+from ngram.text.formats import read_document
+from ngram.text.layout import find_sections
 from ngram.text.passages import Reader, ReadOptions, read_lines
 from ngram.text.sources import Source, find_sources
 from prose import story
@@ -53,38 +56,28 @@ def test_every_layout_and_line_end_gives_the_same_paragraphs(layout, end):
     assert plain_document("draft", text).text.split("\n") == LINES
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
-def test_encodings(encoding):
-    data = (BOM * (encoding == "utf-16-be") + CLEAN).encode(encoding)
-    decoded = decode(data, "draft")
-    assert decoded.text == CLEAN
-    assert (BOM * decoded.bom + decoded.text).encode(decoded.encoding) == data
-    for size in (1001, 4096):
-        blocks = [data[i : i + size] for i in range(0, len(data), size)]
-        assert "".join(decode_blocks(blocks, "draft")) == CLEAN
+@pytest.mark.parametrize("first", LAYOUTS)
+def test_each_part_of_a_text_has_its_own_layout(first):
+    for second in LAYOUTS:
+        text = LAYOUTS[first].rstrip() + "\n\n\n" + LAYOUTS[second]
+        assert plain_document("draft", text).text.split("\n") == LINES * 2, second
+        assert paragraphs_of(Source.of_text(text)) == LINES * 2, second
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_an_accent_late_in_a_long_file_settles_its_encoding(encoding):
-    text = "plain words\n" * 3000 + "café"
-    data = text.encode(encoding)
-    assert "".join(decode_blocks([data[:9000], data[9000:-1], data[-1:]], "draft")) == text
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+@pytest.mark.parametrize("between", ["\n", "\n\n"])
+def test_wrapped_paragraphs_among_unwrapped_ones(name, between):
+    long = [" ".join(LINES[i : i + 3]) for i in range(0, 39, 3)]
+    typed = [between.join(long), textwrap.fill(long[0], 72), between.join(long), wrapped()] * 2
+    document = read_document(Source.of_text("\n\n".join(typed), name))
+    assert document.text.split("\n") == [*long, long[0], *long, *LINES] * 2
 
 
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [
-        (b"\x7fELF\0\0\1", "binary file"),
-        (bytes(range(1, 256)), "binary file"),
-        ("no mark".encode("utf-16-le"), "no byte order mark"),
-        ("Le café est prêt. Un café".encode()[:-1], "damaged|not utf-8 throughout"),
-        ("привет, мир, как дела".encode("cp1251"), "--encoding"),
-        ("“damaged”".encode() + b"\xe9", "binary file|damaged"),
-    ],
-)
-def test_what_is_not_text_is_refused(data, cause):
-    with pytest.raises(NgramError, match=cause):
-        paragraphs_of(Source("draft", data=data))
+@pytest.mark.parametrize("layout", ["lines", "wrapped", "double-spaced", "indented"])
+def test_the_layout_is_told_a_window_at_a_time(layout, monkeypatch):
+    monkeypatch.setattr(passages, "WINDOW", 2500)
+    monkeypatch.setattr(passages, "LOOKAHEAD", 1500)
+    assert paragraphs_of(Source.of_text(LAYOUTS[layout])) == LINES
 
 
 def test_options_override_the_guesses():
@@ -110,7 +103,7 @@ def test_options_override_the_guesses():
     ids=["names", "sentences", "bare sentences", "one question", "documents"],
 )
 def test_one_item_a_line_is_not_unwrapped(text):
-    assert not find_layout(text).wrapped
+    assert not any(layout.wrapped for _, layout in find_sections(text))
 
 
 def test_one_short_wrapped_paragraph_is_unwrapped():
@@ -171,6 +164,69 @@ def test_a_walk_takes_each_real_file_once_in_natural_order(tmp_path):
     (tmp_path / "more/loop").symlink_to(tmp_path)
     found = find_sources([tmp_path, tmp_path / "part 10.txt"])
     assert [source.path.name for source in found] == ["wiki_00", "Part 2.txt", "part 10.txt"]
+
+
+def test_a_walk_names_all_that_it_skips(tmp_path, caplog):
+    files = {
+        "log.txt": "Ship log 04:12:33: warning: the hull is breached.",
+        "log2.txt": "Ship log 04:12:33: name: Vega.",
+        "out.txt": "my book/one.txt:4:12: spelling: “teh” looks misspelled.",
+        **dict.fromkeys(
+            ["a.csv", "a.py", "a.xml", "a.jsonl.gz", "a.tex", "a.adoc", ".old.md"], "x"
+        ),
+        **dict.fromkeys(["ngram.py", "ngram-words.txt", ".DS_Store"], "x"),
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_bytes(text.encode())
+    with caplog.at_level("INFO", "ngram"):
+        found = find_sources([tmp_path], announce=True)
+    assert [source.path.name for source in found] == ["log2.txt", "log.txt"]
+    assert [note.replace(f"{tmp_path}{os.sep}", "") for note in caplog.messages] == [
+        "Skipped as hidden: .old.md",
+        "Skipped as markup that is not read: a.adoc, a.tex",
+        "Skipped as data: a.csv, a.jsonl.gz, a.xml",
+        "Skipped as code: a.py, ngram.py",
+        "Skipped as a report: out.txt",
+    ]
+    assert "a.jsonl.gz" in [s.path.name for s in find_sources([tmp_path], also=[".jsonl"])]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_report_is_known_whatever_its_first_finding(tmp_path, kind):
+    (tmp_path / "out.txt").write_text(f"<stdin>:1:2: {kind}: Look.")
+    assert find_sources([tmp_path]) == []
+
+
+def test_a_folder_as_powershell_passes_it(tmp_path):
+    (tmp_path / "My Book").mkdir()
+    (tmp_path / "My Book/one.txt").write_text("Text.")
+    assert [s.path.name for s in find_sources([f'{tmp_path}/My Book"'])] == ["one.txt"]
+    with pytest.raises(NgramError, match="PowerShell"):
+        find_sources([f'{tmp_path}/My Book" --format json'])
+
+
+def test_a_compressed_file_in_a_store_takes_few_requests():
+    fsspec = pytest.importorskip("fsspec")
+    text = random.Random(0).randbytes(200_000).hex().encode()
+    data, requests = gzip.compress(text), []
+
+    class Store(fsspec.AbstractFileSystem):
+        def info(self, path):
+            return {"size": len(data), "type": "file"}
+
+        def cat_file(self, path, start, end):
+            requests.append(start)
+            return data[start:end]
+
+        def _open(self, path, mode, cache_type="none", **options):
+            return fsspec.spec.AbstractBufferedFile(self, path, cache_type=cache_type, **options)
+
+    class Address(str):
+        fs, path = Store(), "books/a.gz"
+
+    with Source("a.gz", Address("s3://books/a.gz")).open() as content:
+        assert content.read() == text
+    assert requests == [0]
 
 
 def test_lines_are_kept_as_they_are(monkeypatch):

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from pathlib import PurePath
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path, PurePath
 from typing import IO, TYPE_CHECKING
+from urllib.parse import unquote
 
 from ngram.errors import NgramError
-from ngram.text.formats.limits import ARCHIVE_LIMIT, TEXT_LIMIT, check_size
+from ngram.text.formats.limits import ARCHIVE_LIMIT, LOCKED, TEXT_LIMIT, check_size
 
 if TYPE_CHECKING:
     from ngram.text.document import Document
@@ -24,6 +26,8 @@ _BY_SUFFIX = {
     **dict.fromkeys([".docx", ".docm", ".dotx"], "docx"),
     **dict.fromkeys([".mobi", ".azw", ".azw3"], "kindle"),
     **{f".{name}": name for name in ("epub", "rtf", "pdf", "doc", "pages", "odt", "gdoc")},
+    **dict.fromkeys([".tex", ".ltx"], "latex"),
+    **dict.fromkeys([".adoc", ".asciidoc"], "asciidoc"),
     ".scrivx": "binder",
 }
 _HOW_TO_EXPORT = {
@@ -32,9 +36,13 @@ _HOW_TO_EXPORT = {
     "pages": "a Pages file cannot be read; in Pages, choose File > Export To > Word (.docx)",
     "gdoc": "this is a link to a Google Doc; there, export it with File > Download, as .docx",
     "kindle": "a Kindle book cannot be read; export it as EPUB or .docx",
+    "latex": "LaTeX cannot be read; convert it to Markdown or .docx, as Pandoc can",
+    "asciidoc": "AsciiDoc cannot be read; convert it to HTML, as Asciidoctor can",
+    "locked": LOCKED,
     "binder": "this index cannot be read; give the .scriv folder of a project that Scrivener opens",
 }
 _HTML_START = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)[\s>]", re.IGNORECASE)
+_LATEX_START = re.compile(rb"(\s*%.*\n)*\s*\\(documentclass[\[{]|chapter\*?\{|section\*?\{)")
 _ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
 ARCHIVES = ("docx", "epub", "odt")  # the formats that `corrected` writes
 HEAD = 256  # bytes enough to know a format by
@@ -56,6 +64,8 @@ def format_of(suffix: str, data: bytes) -> str:
         return next((kind for sign, kind in kinds.items() if sign in head), "docx")
     if head.lstrip().startswith(b"{\\rtf"):
         return "rtf"
+    if named == "text" and _LATEX_START.match(head):
+        return "latex"
     if head.startswith(b"%PDF-"):
         return "pdf"
     if head.startswith(b"\xd0\xcf\x11\xe0"):  # the container of old Word files and locked new ones
@@ -85,23 +95,45 @@ def read_document(
     kind = format_of(source.suffix, data)
     if kind in ("text", "markdown", "html"):
         return parse_text(source.name, decode(data, source.name, encoding).text, kind, paragraphs)
-    if kind in _HOW_TO_EXPORT:
-        raise NgramError(f"{source.name}: {_HOW_TO_EXPORT[kind]}")
+    check_readable(source.name, kind)
     from ngram.text.formats.prose import extracted_document
 
     return extracted_document(source.name, _extract(source.name, data, kind))
 
 
+def check_readable(name: str, kind: str) -> None:
+    if kind in _HOW_TO_EXPORT:
+        raise NgramError(f"{name}: {_HOW_TO_EXPORT[kind]}")
+
+
+def style_sheets_beside(page: str) -> Callable[[str], str]:
+    """Reads the local style sheets that a page links to."""
+
+    def load(link: str) -> str:
+        path = Path(page).parent / unquote(link.partition("?")[0])
+        with suppress(OSError, ValueError):
+            if (
+                ":" not in link
+                and link[:2] not in ("//", "\\\\")
+                and path.suffix.lower() == ".css"
+                and path.is_file()
+            ):
+                return path.read_text("utf-8-sig", "replace")
+        return ""
+
+    return load
+
+
 def parse_text(path: str, source: str, kind: str, paragraphs: str = "auto") -> Document:
     """Read a format that writers edit as text: `kind` is text, markdown or html."""
     if kind == "markdown":
-        from ngram.text.formats.markdown import markdown_prose
+        from ngram.text.formats.markdown.reading import markdown_prose
 
         return markdown_prose(source, paragraphs).document(path, source)
     if kind == "html":
-        from ngram.text.formats.html import html_prose
+        from ngram.text.formats.html.reading import html_prose
 
-        return html_prose(source).document(path, source)
+        return html_prose(source, style_sheets_beside(path)).document(path, source)
     from ngram.text.document import plain_document
 
     return plain_document(path, source, paragraphs)
@@ -156,14 +188,9 @@ def open_archive(name: str, data: bytes | IO[bytes], kind: str) -> tuple[str, Ar
 
 def _extract(name: str, data: bytes, kind: str) -> Extracted:
     if kind == "rtf":
-        from ngram.text.formats.prose import Extracted
         from ngram.text.formats.rtf import rtf_text
 
-        return Extracted(rtf_text(data, name))
-    if kind == "locked":
-        from ngram.text.formats.archive import locked
-
-        raise locked(name)
+        return rtf_text(data, name)
     kind, archive = open_archive(name, data, kind)
     if kind == "epub":
         from ngram.text.formats.epub import epub_text

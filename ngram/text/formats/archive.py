@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from ngram.errors import NgramError
-from ngram.text.formats.limits import ARCHIVE_LIMIT, TEXT_LIMIT, check_size
+from ngram.text.formats.limits import ARCHIVE_LIMIT, LOCKED, TEXT_LIMIT, check_size
 
 Element = etree._Element
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OSError)
@@ -25,7 +25,7 @@ def damaged(name: str, cause: object) -> NgramError:
 
 
 def locked(name: str) -> NgramError:
-    return NgramError(f"{name}: the file is protected by a password or DRM; save a copy without it")
+    return NgramError(f"{name}: {LOCKED}")
 
 
 def parse_xml(data: bytes, name: str) -> Element:
@@ -55,7 +55,7 @@ class Archive:
     """An archive that refuses to unpack past the limits."""
 
     def __init__(self, data: bytes | IO[bytes], name: str) -> None:
-        self.name, self._text_read = name, 0
+        self.name, self._text_read, self._read = name, 0, set[zipfile.ZipInfo]()
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data) if isinstance(data, bytes) else data)
         except _DAMAGE:
@@ -78,7 +78,9 @@ class Archive:
         if member not in self:
             raise damaged(self.name, f"{member} is missing")
         info = self._members[_key(member)]
-        self._text_read += info.file_size
+        if info not in self._read:  # every page may link to the same style sheet
+            self._read.add(info)
+            self._text_read += info.file_size
         check_size(self.name, self._text_read, TEXT_LIMIT)
         with self._unpacking(info) as stream:
             yield stream

@@ -2,13 +2,14 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from functools import partial
 from html import escape
 
-from ngram.text.decoding import Decoded, decode
+from ngram.text.decoding import Decoded, decode, decode_blocks
 from ngram.text.document import HeadingSpan
 from ngram.text.formats.archive import Archive, damaged, locked, resolve
 from ngram.text.formats.edits import Edit, changes_of
-from ngram.text.formats.html import html_prose
+from ngram.text.formats.html.reading import Loader, html_prose, html_stream
 from ngram.text.formats.prose import Extracted, Prose
 
 CONTAINER, ENCRYPTION = "META-INF/container.xml", "META-INF/encryption.xml"
@@ -24,6 +25,14 @@ def epub_text(archive: Archive) -> Extracted:
         texts.append(text)
         size += len(text)
     return Extracted("".join(texts), headings)
+
+
+def epub_stream(archive: Archive, block_size: int) -> Iterator[str]:
+    for page in spine(archive):
+        with archive.open(page) as stream:
+            blocks = iter(partial(stream.read, block_size), b"")
+            texts = decode_blocks(blocks, f"{archive.name} ({page})")
+            yield from html_stream(texts, _loader(archive, page))
 
 
 def corrected_epub(archive: Archive, edits: Iterable[Edit]) -> bytes:
@@ -52,7 +61,15 @@ def corrected_epub(archive: Archive, edits: Iterable[Edit]) -> bytes:
 def _read_pages(archive: Archive) -> Iterator[tuple[str, Decoded, Prose]]:
     for page in spine(archive):
         file = decode(archive.read(page), f"{archive.name} ({page})")
-        yield page, file, html_prose(file.text)
+        yield page, file, html_prose(file.text, _loader(archive, page))
+
+
+def _loader(archive: Archive, page: str) -> Loader:
+    def load(link: str) -> str:
+        sheet = resolve(page, link)
+        return archive.read(sheet).decode(errors="replace") if sheet in archive else ""
+
+    return load
 
 
 def spine(archive: Archive) -> list[str]:

@@ -1,7 +1,7 @@
 """Which of the files in a folder are the book."""
 
 import re
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from ngram.errors import NgramError
 
@@ -14,29 +14,51 @@ KEPT_NAMES = frozenset(name for names in SPELLINGS.values() for name in names)
 # reviewed copy that the writer has worked on counts as a manuscript again.
 REPORT_MARK = '<meta name="generator" content="ngram proofread">'
 REVIEWED_MARK = b"ngram proofread"
-_FINDING_LINE = re.compile(rb'[^\n]+:\d+:\d+: [a-z-]+: |\{"path": ".*", "start": \d+, "end": ')
-
-_NOT_PROSE = re.compile(
-    r"\.(png|jpe?g|gif|webp|svg|bmp|tiff?|heic|ico|psd|mp[34]|m4[ab]|wav|ogg|flac|mov|ttf|otf"
-    r"|woff2?|css|js|json|toml|ya?ml|ini|db|lnk|xlsx?|ods|numbers|pptx?|opf|ncx|bak|wbk|tmp|swp)$"
-    r"|~$",
-    re.IGNORECASE,
+_KINDS = (
+    b"spelling|word-choice|grammar|missing-word|extra-word|capitalization|punctuation|quotes"
+    b"|spacing|name|consistency|surprise"
 )
+# A line of a report begins with a path, where `Ship log 04:12:33: name: Vega` does not.
+_FINDING_LINE = re.compile(
+    rb"(?:[^\n]*(?:\.\w+|>)|\S+):[1-9]\d*:[1-9]\d*: (?:" + _KINDS + rb"): "
+    rb'|\{"path": ".*", "start": \d+, "end": '
+)
+
+_NOT_PROSE = {
+    "not text": """png jpg jpeg gif webp svg bmp tif tiff heic ico psd mp3 mp4 m4a m4b wav ogg
+        flac mov ttf otf woff woff2 db sqlite lnk exe dll so pyc npy npz pkl bin model""",
+    "data": """csv tsv json jsonl ndjson parquet xml toml yaml yml ini cfg lock xls xlsx ods
+        numbers ppt pptx odp opf ncx arpa ipynb srt vtt""",
+    "code": """py pyi js mjs jsx ts tsx css scss sh bat ps1 c h cc cpp hpp rs go java rb php lua r
+        sql swift""",
+    "markup that is not read": "tex ltx sty cls bib aux adoc asciidoc rst org typ fodt fb2 fdx",
+    "a backup": "bak wbk tmp swp",
+}
+_REASONS = {f".{end}": reason for reason, ends in _NOT_PROSE.items() for end in ends.split()}
+_BUILD_FILES = frozenset({"makefile", "dockerfile"})
 
 
 def is_manuscript(path: Path) -> bool:
     """Whether a file met in a folder may hold prose, and is not one that we keep or wrote."""
-    if path.name in KEPT_NAMES or _NOT_PROSE.search(path.name):
-        return False
+    return path.name not in KEPT_NAMES and not reason_to_skip(path)
+
+
+def reason_to_skip(path: Path) -> str | None:
+    """What a file met in a folder is, if it is no part of the book."""
+    name = re.sub(r"\.(gz|xz|bz2)$", "", path.name.lower())
+    if reason := "a backup" if name.endswith("~") else _REASONS.get(PurePath(name).suffix):
+        return reason
+    if name in _BUILD_FILES:
+        return "code"
     try:
         with path.open("rb") as file:
             head = file.read(512)
             if head.startswith(b"PK\3\4"):
                 file.seek(-min(len(REVIEWED_MARK), len(head)), 2)
-                return file.read() != REVIEWED_MARK
+                return "a reviewed copy" if file.read() == REVIEWED_MARK else None
     except OSError:  # whoever reads it will say why it cannot be read
-        return True
-    return REPORT_MARK.encode() not in head and not _FINDING_LINE.match(head)
+        return None
+    return "a report" if REPORT_MARK.encode() in head or _FINDING_LINE.match(head) else None
 
 
 def scrivener_chapters(folder: Path) -> list[Path] | None:

@@ -34,6 +34,17 @@ def capitals(text: str) -> str:
     return "".join(letter if len(letter.upper()) > 1 else letter.upper() for letter in text)
 
 
+def has_code_signs(text: str) -> bool:
+    return bool(_CODE_SIGNS.search(text))
+
+
+def with_breaks_settled(text: str) -> str:
+    """A line break ends a paragraph unless the sentence goes on."""
+    return (
+        _BREAK_IN_SENTENCE.sub(" ", text).replace(LINE_BREAK, "\n") if LINE_BREAK in text else text
+    )
+
+
 def reads_like_prose(block: str) -> bool:
     """Whether a block that is set as code is a passage of the book all the same."""
     ends = len(_SENTENCE_END.findall(block))
@@ -59,6 +70,7 @@ class Prose:
         self._wide: dict[int, int] = {}
         self.headings: list[HeadingSpan] = []
         self._omitted: re.Pattern[str] | None = None
+        self._omitted_spans: Sequence[tuple[int, int]] = ()
 
     def add(self, text: str, start: int, end: int) -> None:
         """Add the text that `source[start:end]` stands for."""
@@ -78,9 +90,20 @@ class Prose:
             self._texts.append("\n")
             self._starts.append(self._wide.get(after - 1, after))
 
-    def omit(self, pattern: re.Pattern[str]) -> None:
-        """Leave out whatever matches in the collected text."""
-        self._omitted = pattern
+    @property
+    def is_between_paragraphs(self) -> bool:
+        return "".join(self._texts[-3:]).rstrip(" ").endswith("\n")
+
+    def omit(self, pattern: re.Pattern[str], spans: Sequence[tuple[int, int]]) -> None:
+        """Leave out whatever matches in the collected text, and those spans of the source."""
+        self._omitted, self._omitted_spans = pattern, spans
+
+    def take_text(self) -> str:
+        """The text collected since the last call, forgetting where it was."""
+        text = "".join(self._texts[1:])
+        self._texts, self._starts = [self._texts[-1][-1]], [0]
+        self._wide, self.headings = {}, []
+        return text
 
     def end_of(self, offset: int) -> int:
         """Where the character that begins at `offset` ends in the source."""
@@ -94,7 +117,7 @@ class Prose:
         return "".join(self._texts[1:]), offsets[1:]
 
     def document(self, path: str, source: str) -> MarkupDocument:
-        text, offsets = self._settled()
+        text, offsets = self.settled()
         inner = plain_document(path, text, "lines")
         return MarkupDocument(
             path,
@@ -105,10 +128,12 @@ class Prose:
             heading_spans=self.headings,
         )
 
-    def _settled(self) -> tuple[str, Ints]:
+    def settled(self) -> tuple[str, Ints]:
         """The text and its offsets. A line break ends a paragraph unless the sentence goes on."""
         text, offsets = self.gathered()
         cuts = [found.span() for found in self._omitted.finditer(text)] if self._omitted else []
+        if self._omitted_spans:
+            cuts = _merged(cuts + offsets.searchsorted(self._omitted_spans).tolist())
         joins = [at.span() for at in _BREAK_IN_SENTENCE.finditer(text)] if "\v" in text else []
         text = text.replace(LINE_BREAK, "\n")
         if not cuts and not joins:
@@ -117,9 +142,18 @@ class Prose:
         for start, end in joins:
             points[start], kept[start + 1 : end] = ord(" "), False
         for start, end in cuts:
-            is_spaced = text[start - 1 : start] == " " and text[end : end + 1] == " "
-            kept[start : end + is_spaced] = False
+            is_spaced = text[start - 1 : start] == " " and text[end : end + 1] in " .,;:!?"
+            kept[start - is_spaced : end] = False
         return text_of(points[kept]), offsets[kept]
+
+
+def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(map(tuple, spans)):
+        if merged and start <= merged[-1][1]:
+            start, end = merged[-1][0], max(end, merged.pop()[1])
+        merged.append((start, end))
+    return merged
 
 
 def extracted_document(path: str, extracted: Extracted) -> Document:

@@ -6,13 +6,13 @@ import numpy as np
 
 from ngram.text.characters import code_points
 from ngram.text.document import Document, HeadingSpan
-from ngram.text.formats.markdown import markdown_prose
+from ngram.text.formats.markdown.reading import markdown_prose
 from ngram.text.formats.prose import MarkupDocument
 
 REACH = 5000  # characters searched for a blank line on each side of the edit
 _BLOCK_START = re.compile(r"\n\r?\n(?=\S)")
 # What may mean something else, or change the meaning of other blocks, in the whole file.
-_FAR_REACHING = re.compile(r"[<\[`\t%]|~~~|---|\+\+\+|    |^ ", re.MULTILINE)
+_FAR_REACHING = re.compile(r"[<\[`\t%{}$]|~~~|---|\+\+\+|    |^ ", re.MULTILINE)
 
 
 def spliced(old: Document, source: str) -> Document | None:

@@ -1,5 +1,6 @@
 import gzip
 import struct
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from text.formats.samples import (
     TRACKED,
     busy_word_file,
     epub_file,
+    odt_file,
     paragraph,
     read,
     rtf_file,
@@ -49,6 +51,90 @@ def test_word_moves_fields_breaks_and_deleted_paragraph_marks():
     assert read("a.docx", data).text == "One half and the other.\nA well-lit room."
 
 
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("all-caps-formatting.docx", "IT WAS LATE IN LONDON when the ferry"),
+        ("drop-cap.docx", "The ferry left before dawn, and nobody saw it go.\nMorning came"),
+        ("drop-cap.rtf", "Morning came slowly"),
+        ("drop-cap-float.html", "Morning came slowly"),
+        ("mac-codepage.rtf", "“I don’t know,” she said at the café."),
+        ("plain-reset.rtf", "Да\nShe went back to the café and"),
+        (
+            "callout-title.md",
+            "Letter from home\nThe roof has fallen in again.\nThe second warning\n",
+        ),
+    ],
+)
+def test_files_that_are_easily_misread(name, start):
+    assert read(name, (Path(__file__).parent / "files" / name).read_bytes()).text.startswith(start)
+
+
+def test_an_emoji_in_word():
+    forms = '<mc:Choice Requires="w16se"/><mc:Fallback><w:t>😊</w:t></mc:Fallback>'
+    emoji = f"<w:r><mc:AlternateContent>{forms}</mc:AlternateContent></w:r>"
+    assert read("a.docx", word_file(paragraph("Late ", emoji, ", then."))).text == "Late 😊, then."
+
+
+def test_word_text_hidden_by_styles():
+    def style(kind, name, settings):
+        return f'<w:style w:type="{kind}" w:styleId="{name}">{settings}</w:style>'
+
+    hidden, note = "<w:rPr><w:vanish/></w:rPr>", '<w:footnoteReference w:id="2"/>'
+    data = word_file(
+        paragraph("One ", run("secret ", '<w:rStyle w:val="C2"/>'), "two."),
+        paragraph(
+            '<w:pPr><w:pStyle w:val="P2"/></w:pPr>',
+            "Secret.",
+            run("Three.", '<w:vanish w:val="0"/>'),
+        ),
+        paragraph("Four.", f"<w:r>{hidden}{note}</w:r>"),
+        '<w:tbl><w:tblPr><w:tblStyle w:val="T"/></w:tblPr>'
+        f"<w:tr><w:tc>{paragraph('Secret.')}</w:tc></w:tr></w:tbl>",
+        footnote="Secret.",
+        styles=style("character", "C", hidden)
+        + style("character", "C2", '<w:basedOn w:val="C"/>')
+        + style("paragraph", "P", hidden)
+        + style("paragraph", "P2", '<w:basedOn w:val="P"/>')
+        + style("table", "T", hidden),
+    )
+    assert read("a.docx", data).text == "One two.\nThree.\nFour."
+
+
+def test_odt():
+    def style(name, family, settings="", parent=""):
+        return (
+            f'<style:style style:name="{name}" style:family="{family}" style:parent-style-name='
+            f'"{parent}"><style:text-properties {settings}/></style:style>'
+        )
+
+    data = odt_file(
+        "<text:tracked-changes><text:deletion><text:p>Gone.</text:p></text:deletion></text:tracked-changes>"
+        '<text:p> <text:span text:style-name="C">in rome</text:span>\n  it'
+        "<text:note><text:note-citation>1"
+        "</text:note-citation>"
+        "<text:note-body><text:p>A note.</text:p></text:note-body></text:note>"
+        "<office:annotation><text:p>Secret.</text:p></office:annotation><text:line-break/>rained.</text:p>"
+        '<text:p text:style-name="P">Secret.</text:p>'
+        '<text:section text:display="none"><text:p>Secret.</text:p></text:section>'
+        "<table:table><table:table-row><table:table-cell><text:p>Cell.</text:p></table:table-cell>"
+        "</table:table-row></table:table>",
+        style("C", "text", 'fo:font-variant="small-caps"') + style("P", "paragraph", parent="H"),
+        style("H", "paragraph", 'text:display="none"'),
+    )
+    assert read("a.odt", data).text == "IN ROME it rained.\nCell.\nA note."
+
+
+def test_linked_style_sheets_hide_text(tmp_path):
+    page, sheet = (
+        '<link rel="stylesheet" href="s.css"/><p class="n">Secret.</p><p>Hi.</p>',
+        ".n{display:none}",
+    )
+    assert read("a.epub", epub_file(page, extra={"b/s.css": sheet})).text == "Hi."
+    (tmp_path / "s.css").write_text(sheet)
+    assert read(str(tmp_path / "a.html"), page).text == "Hi."
+
+
 def test_strict_word_documents():
     members = unzipped(SIMPLE)
     members["word/document.xml"] = members["word/document.xml"].replace(
@@ -73,6 +159,15 @@ def test_epub_follows_the_spine():
         (
             r"<$Scr_Ps::0>It \{\\Scrv_annot \\color=\{\\R=1\} \\text=x\\end_Scrv_annot\} was.",
             "It was.",
+        ),
+        (
+            r"A {\v x {\i y {\b z}} w\footnote n}b {\deleted c{\i d}{\v0 e}}f {\v {\plain g}}.",
+            "A b f g.",
+        ),
+        (r"{\caps in rome} {\scaps it}\caps\plain  fell \{\\\}.", "IN ROME IT fell {\\}."),
+        (
+            r"{\fonttbl{\f1\fcharset128 X;}}{\f1 \'93\'fa}\uc2\u233\'65\'65\u-10179??\u-8704??",
+            "日é😀",
         ),
         (r"Late\{\\Scrv_fn=Always.\\end_Scrv_fn\} again.", "Late again.\nAlways."),
     ],
@@ -108,6 +203,9 @@ REFUSED = {
     "xml.docx": (zipped(unzipped(SIMPLE) | {"word/document.xml": "<a><b>"}), "damaged"),
     "other.zip": (zipped({"a.txt": "x"}), "no Word document"),
     "hollow.epub": (zipped({"a.txt": "x"}), "container.xml is missing"),
+    "a.tex": (b"Text.", "LaTeX"),
+    "latex.txt": (b"% A book\n\\documentclass{book}", "LaTeX"),
+    "a.adoc": (b"= Title", "AsciiDoc"),
     "cut.rtf": (rtf_file("Hello.")[:-4], "damaged"),
 }
 

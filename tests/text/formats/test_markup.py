@@ -53,6 +53,47 @@ def test_markdown(source, prose):
     assert read("a.md", source).text == prose
 
 
+LETTER = "Dear Ann, the roof has fallen in again. Come home as soon as you can."
+
+
+@pytest.mark.parametrize(
+    ("source", "prose"),
+    [
+        ("One.\n\n~~~\n\nTwo.\n\nThree.", "One.\nTwo.\nThree."),
+        ("One.\r\n~~~~~\r\nTwo.\r\n~~~~~\r\nThree.", "One.\nTwo.\nThree."),
+        ("One.\n\n~~~\n\nand so\n\n~~~\n\nThree.", "One.\nand so\nThree."),
+        ("One.\n\n~~~ The Next Day ~~~\n\nTwo.", "One.\nThe Next Day\nTwo."),
+        ("One.\n\n```\n\nTwo.\n\n~~~python\nx = teh(1)\n~~~\nThree.", "One.\nTwo.\nThree."),
+        ("One.\n\n~~~\nx = teh(1)\n~~~\n\n~~~\nmake teh\n~~~\n\nTwo.", "One.\nTwo."),
+        (f"```\n{LETTER}\n```\n\nTwo.\n\n```sh\nls\n```", f"{LETTER}\nTwo."),
+        ("It was US$5 then, and US$6 now.", "It was US$5 then, and US$6 now."),
+        ("From $5-$6, or 5$ and then 6$.", "From $5-$6, or 5$ and then 6$."),
+        ("So $x^2 + teh$ and $$a = b$$ cost $5.", "So \ufffc and \ufffc cost $5."),
+        ("I don`t know, and *he* won`t say.", "I don`t know, and he won`t say."),
+        ("`Tis late, and nothin` moves.", "`Tis late, and nothin` moves."),
+        ("`Go home,' he said. `Now.'", "`Go home,' he said. `Now.'"),
+        ("I don`t run `git log` or `a`s.", "I don`t run \ufffc or \ufffcs."),
+        ("---\nMonday: It rained all day.\n---\nEnd.", "Monday: It rained all day.\nEnd."),
+        ("---\nMonday: rain\nand more of it.\n\n---\nEnd.", "Monday: rain and more of it.\nEnd."),
+        ("---\nTitle: It Rained.\ntags:\n- a\n---\nEnd.", "End."),
+        ("---\nPlace: Paris\nmood: It was sad.\n---\nEnd.", "End."),
+        ("> [!note]- From home\n> It fell.\n\n> [!TIP]\n> Go.", "From home\nIt fell.\nGo."),
+        ("A {++big ++}{--teh --}{~~cta~>cat~~} {==sat==}{>>teh\n\nnote<<}.", "A big cat sat."),
+        ("It {--really--} was {>>why<<}. ^ab12", "It was."),
+        ("A %%50% teh\n\nmore%% b.", "A b."),
+        (
+            "One.\n\n<Come home>\nshe sent.\n\n[Ann]: Hello.",
+            "One.\n<Come home> she sent.\n[Ann]: Hello.",
+        ),
+        ("<!-- never closed\n\nTwo.", "<!-- never closed\nTwo."),
+        ('A <span style="display: none">*teh*</span> b <span hidden>teh\n\nTwo.', "A b\nTwo."),
+        ("<div hidden>\n\nTeh.\n\n</div>\n\nA [link][gone].", "A link."),
+    ],
+)
+def test_markdown_as_writers_type_it(source, prose):
+    assert read("a.md", source).text == prose
+
+
 def test_the_paragraphs_option_overrides_markdown():
     assert read("a.md", "one\ntwo", paragraphs="lines").text == "one\ntwo"
     assert (
@@ -79,6 +120,22 @@ def test_the_paragraphs_option_overrides_markdown():
             "<p>An <span class='pagenum'>[12]</span>end.</p><div hidden><div>x</div>y</div>",
             "An end.",
         ),
+        ("<p hidden>Teh<p>One<ul><li hidden>teh<ul><li>teh</ul><li>Two</ul>", "One\nTwo"),
+        ("<p>A <span style='color:red; DISPLAY : none !important'>teh <b>x</b></span>b.", "A b."),
+        ("<div style='visibility:hidden'>teh <i style='visibility:visible'>Hi.</i></div>", "Hi."),
+        (
+            "<style>.n, div > #x {display:none} p.n.on {display:block}"
+            "@media print {p {display:none}}"
+            "</style><p class='a n'>Teh.<p class='n on'>One.<div><p id=x>Teh.</div><p id=x>Two.",
+            "One.\nTwo.",
+        ),
+        (
+            "<style>h1+p span{text-transform:uppercase}</style>"
+            "<h1>1</h1><p><span>in rome</span> it",
+            "1\nIN ROME it",
+        ),
+        ("<div style='float:left'>\n<p>“W</p>\n</div>\n<p>\nhere?”</p><p>So.", "“Where?”\nSo."),
+        ("<p><span class=dropcap>A</span> <i>long</i> day.<p>So.", "A long day.\nSo."),
     ],
 )
 def test_html(source, prose):

@@ -1,0 +1,1 @@
+"""HTML and XHTML, and the style sheets that hide or restyle their text."""

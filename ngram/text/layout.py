@@ -1,0 +1,174 @@
+"""Where a text changes from one layout to another, as it does when files are joined.
+
+Each line end is evidence for or against each way of setting lines. The Viterbi algorithm picks the
+cheapest sequence of ways, and then the lines that share one are measured together.
+"""
+
+import re
+
+import numpy as np
+
+from ngram.arrays import Floats, Ints
+from ngram.compiled import kernel
+from ngram.text.characters import code_points, text_of
+from ngram.text.paragraphs import SAMPLE, Layout, find_layout, unwrap
+
+WIDTHS = np.array([36, 48, 64, 82, 104, 132, 176, 240])
+# The ways to set lines: state 0 is one paragraph a line, and the rest are a width and a parting.
+BLANK_LINES, INDENTS, DOUBLE_SPACED = range(3)
+_STATES = 1 + 3 * len(WIDTHS)
+FULL = 0.7  # of the width: a line that would be longer with the next word was wrapped
+# What a change of layout costs: at two blank lines, at one, between sentences, and anywhere else.
+SWITCH_COSTS = np.array([1.0, 2.0, 6.0, 24.0])
+FEW_LINES = 30  # too few to measure, if the rest of the text is wrapped too
+_STOPS = code_points(".!?…:—\"'”’»)]_*。！？।؟")
+_LONG_GAP = re.compile(r"\n\n\n\n\n\n\n\n+")  # as is left where boilerplate was
+
+Section = tuple[int, Layout]  # where it begins
+
+
+def unwrap_text(text: str, sections: list[Section]) -> tuple[str, Ints]:
+    """The text with one paragraph a line, and the offset that each of its characters had."""
+    points, parts, places = code_points(text), list[Ints](), list[Ints]()
+    ends = [start for start, _ in sections[1:]] + [len(text)]
+    for (start, layout), end in zip(sections, ends, strict=True):
+        part, offsets = unwrap(points[start:end], layout)
+        if len(part):
+            if parts:
+                parts.append(code_points("\n"))
+                places.append(places[-1][-1:] + 1)
+            parts.append(part)
+            places.append(offsets + start)
+    if not parts:
+        return "", np.empty(0, np.int64)
+    return text_of(np.concatenate(parts)), np.concatenate(places, dtype=np.int64)
+
+
+def find_sections(text: str, paragraphs: str = "auto") -> list[Section]:
+    """The stretches of text that each have one layout, unless `paragraphs` names it for all."""
+    if paragraphs != "auto":
+        return [(0, find_layout(text, paragraphs))]
+    points = code_points(text)
+    lines = _lines(points, np.flatnonzero(points <= ord("\r")))
+    starts, states = lines[:, 0], _line_states(points, lines, _STOPS, WIDTHS, SWITCH_COSTS)
+    firsts = np.flatnonzero(np.diff(states, prepend=-1))
+    if len(firsts) < 2:
+        return [(0, find_layout(_LONG_GAP.sub("\n\n\n", text[: 8 * SAMPLE])))]
+    edges = [0, *starts[firsts[1:]].tolist(), len(text)]
+    samples: dict[int, str] = {}
+    for state, start, end in zip(states[firsts].tolist(), edges, edges[1:], strict=False):
+        sample = samples.get(state, "")
+        if state and len(sample) < 3 * SAMPLE:
+            samples[state] = sample + text[start : min(end, start + 3 * SAMPLE)]
+    layouts = {
+        state: find_layout(_LONG_GAP.sub("\n\n\n", sample)) for state, sample in samples.items()
+    } | {0: Layout(False)}
+    sizes = np.bincount(states)
+    main = layouts[int(sizes.argmax())]
+    sections: list[Section] = []
+    for state, start in zip(states[firsts].tolist(), edges, strict=False):
+        layout = layouts[state]
+        if state and sizes[state] < FEW_LINES and main.wrapped and not layout.wrapped:
+            layout = main
+        if not sections or layout != sections[-1][1]:
+            sections.append((start, layout))
+    return sections
+
+
+@kernel
+def _line_states(
+    points: Ints, lines: Ints, stops: Ints, widths: Ints, switch_costs: Floats
+) -> Ints:
+    """The state of each line on the cheapest path."""
+    size = len(lines)
+    costs, own = np.zeros(_STATES), np.zeros(_STATES)
+    # For each line: the cheapest state so far, and a bit for each state that switches from it next.
+    cheapest, switches = np.zeros(size, np.int8), np.zeros(size, np.int64)
+    alone = True
+    for i in range(size):
+        start, end, gap = lines[i, 0], lines[i, 1], lines[i, 2]
+        stopped = points[end - 1] in stops
+        at = lines[i + 1, 0] if i + 1 < size else len(points)
+        while at < len(points) and points[at] <= 32:
+            at += 1
+        lower = at < len(points) and (97 <= points[at] <= 122 or 223 <= points[at] <= 255)
+        word = 0
+        while at + word < len(points) and points[at + word] > 32 and word < 24:
+            word += 1
+        _line_costs(own, widths, end - start, word, gap, stopped, lower, alone and gap > 1)
+        best = 0
+        for state in range(_STATES):
+            costs[state] += own[state]
+            best = state if costs[state] < costs[best] else best
+        cheapest[i] = best
+        place = 0 if gap > 2 else 3 if lower or (gap == 1 and not stopped) else 3 - gap
+        limit = costs[best] + switch_costs[place]
+        for state in range(_STATES):
+            if costs[state] > limit:
+                costs[state] = limit
+                switches[i] |= 1 << state
+        alone = gap > 1
+    states = np.zeros(size, np.int64)
+    state = np.int64(cheapest[-1]) if size else 0
+    for i in range(size - 1, -1, -1):
+        states[i] = state = cheapest[i] if switches[i] >> state & 1 else state
+    return states
+
+
+@kernel
+def _line_costs(
+    costs: Floats,
+    widths: Ints,
+    length: int,
+    next_word: int,
+    gap: int,
+    stopped: bool,
+    lower: bool,
+    alone: bool,
+) -> None:
+    """How much one line, and the `gap` line ends after it, count against each state."""
+    broken = lower and not stopped  # in mid-sentence
+    costs[0] = 4.5 * broken if gap <= 2 and length >= 20 else 0.0
+    costs[0] += gap == 1 and not stopped and not lower
+    for w in range(len(widths)):
+        full = length + 1 + next_word > FULL * widths[w]
+        for parting in range(3):
+            spacing = 2 if parting == DOUBLE_SPACED else 1
+            if length > widths[w]:
+                cost = 0.5 if alone and not broken else 6.0
+            elif gap > spacing:
+                cost = 4.5 * broken + 0.5 * (parting == INDENTS)
+            elif gap < spacing:
+                cost = 6.0
+            elif stopped:
+                cost = 0.6 if full else 0.3 if parting == INDENTS else 1.0
+            else:
+                cost = 0.0 if full or not lower else 0.5
+            costs[1 + 3 * w + parting] = cost
+
+
+@kernel
+def _lines(points: Ints, controls: Ints) -> Ints:
+    """A row for each line that is not blank: its start, its end, and how many line ends follow.
+
+    `controls` are the places of the control characters, among which are the line ends.
+    """
+    rows = np.empty((len(controls) + 1, 3), np.int64)
+    size = start = feeds = returns = 0
+    for i in range(len(controls) + 1):
+        at = controls[i] if i < len(controls) else len(points)
+        control = points[at] if i < len(controls) else 10
+        if control != 10 and control != 13:
+            continue
+        end = at
+        while end > start and points[end - 1] <= 32:
+            end -= 1
+        if end > start:
+            rows[size, 0], rows[size, 1] = start, end
+            size, feeds, returns = size + 1, 0, 0
+        feeds += control == 10
+        returns += control == 13
+        if size:
+            rows[size - 1, 2] = (feeds or returns) if i < len(controls) else 3
+        start = at + 1
+    return rows[:size]
