@@ -20,7 +20,7 @@ _GARBLED = re.compile(
     r"[a-z][À-ÖØ-ÞŒŠŽŸ]|[^\0-\x7f…—–•·\xa0]{5}|[a-z][¡-¬®-³µ¶¸-º¼-¿×÷†‡‰ˆ˜ˇ˘˙˛˝•√∞≠≤≥∂∑∏∫≈∆◊][a-zß-ÿ]"
 )
 
-codecs.register_error("ngram", lambda error: (_BAD * (error.end - error.start), error.end))  # type: ignore[attr-defined]
+codecs.register_error("ngram", lambda error: (_BAD * (error.end - error.start), error.end))
 
 
 class Decoded(NamedTuple):

@@ -109,7 +109,7 @@ def _line_states(
                 switches[i] |= 1 << state
         alone = gap > 1
     states = np.zeros(size, np.int64)
-    state = np.int64(cheapest[-1]) if size else 0
+    state = int(cheapest[-1]) if size else 0
     for i in range(size - 1, -1, -1):
         states[i] = state = cheapest[i] if switches[i] >> state & 1 else state
     return states

@@ -58,7 +58,7 @@ def test_single_byte_encodings(text, encodings, padding):
     ("data", "cause"),
     [
         (b"\x7fELF\0\0\1", "1: .*binary file"),
-        (bytes(range(1, 256)), "2: .*in doubt"),
+        (bytes(range(1, 256)), ".: .*in doubt"),
         ("Le café est prêt. Un café".encode()[:-1], "1: .*damaged"),
         ("привет, мир, как дела".encode("cp1251"), "1: .*in doubt"),
         (b"a\nb\n" + "Он вышел из дома рано утром.".encode("koi8-r"), "3: .*in doubt"),

@@ -21,6 +21,8 @@ _KINDS = (
 # A line of a report begins with a path, where `Ship log 04:12:33: name: Vega` does not.
 _FINDING_LINE = re.compile(
     rb"(?:[^\n]*(?:\.\w+|>)|\S+):[1-9]\d*:[1-9]\d*: (?:" + _KINDS + rb"): "
+    rb"|[^\n]*\.\w+: (?:[^\n]*, )?(?:paragraph [1-9]\d*|heading): (?:" + _KINDS + rb"): "
+    rb'|Style sheet for [^\n]* \(ngram style\)|\{\s*"ngram_style": '
     rb'|\{"path": ".*", "start": \d+, "end": '
 )
 
