@@ -1,13 +1,13 @@
 """The decorator for loops that NumPy cannot express."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 
 from ngram.progress import note
 
@@ -17,10 +17,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, without the GIL, and cache the result on disk.
 
-    The cache notices edits to the kernel's own file only, so a kernel calls no kernel that is
-    defined in another file.
+    The cache notices edits to the kernel's own file, and to those of the kernels that it imports
+    by name.
     """
-    return _compile(function)
+    return _compile(function, nogil=True)
 
 
 def lean_kernel(function: Function) -> Function:
@@ -28,26 +28,70 @@ def lean_kernel(function: Function) -> Function:
 
     That counting can cost more than the work, in a loop that calls other kernels.
     """
-    return _compile(function, _nrt=False, forceinline=True)
+    return _compile(function, nogil=True, _nrt=False, forceinline=True)
+
+
+def brief_kernel(function: Function) -> Function:
+    """A lean kernel that ends so soon that releasing the GIL would be much of its time."""
+    return _compile(function, _nrt=False)
 
 
 def _compile(function: Function, **options: bool) -> Function:
-    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled = numba.njit(error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # no cache folder is writable: compile in every process
-        compiled._cache = _QuickCache(function)
+        compiled.enable_caching()
+        with suppress(AttributeError):  # Numba's internals have changed: keep its public cache
+            compiled._cache = _QuickCache(compiled._cache, function, options.get("_nrt", True))
     return cast(Function, compiled)
 
 
-class _QuickCache(FunctionCache):  # type: ignore[misc]
+class _QuickCache:
     """Numba's cache, less the 0.4 s of imports with which it prepares to compile before a load.
 
-    This leans on Numba's internals, which is why pyproject.toml caps its version.
+    A cache file that cannot be read, as after a power cut, is compiled again.
     """
 
+    def __init__(self, cache: Any, function: Callable[..., Any], allocates: bool) -> None:
+        self._cache, self._allocates = cache, allocates
+        index = cache._cache_file
+        index._source_stamp = index._source_stamp, _callees_stamps(function.__module__)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._cache, name)
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+        try:
+            try:
+                if self._allocates:
+                    from numba.core.runtime import rtsys
+
+                    rtsys.initialize(context)
+                return self._cache._load_overload(signature, context)
+            except (AttributeError, ImportError, TypeError):  # its internals have changed
+                return self._cache.load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self._cache.flush()
+            context.refresh()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):  # a full disk, or a damaged file that cannot be replaced
+            self._cache.save_overload(signature, compiled)
+
+
+def _callees_stamps(module: str) -> list[tuple[str, float]]:
+    """When each file was changed whose kernels this module imports, directly or through others."""
+    names, waiting = {module}, [module]
+    while waiting:
+        for value in list(vars(sys.modules[waiting.pop()]).values()):
+            if type(value).__module__.startswith("numba"):
+                home = str(getattr(value, "__module__", ""))
+                if home.startswith("ngram.") and home not in names:
+                    names.add(home)
+                    waiting.append(home)
+    files = (Path(str(sys.modules[name].__file__)) for name in sorted(names - {module}))
+    return [(file.name, file.stat().st_mtime) for file in files]
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

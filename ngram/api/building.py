@@ -1,12 +1,14 @@
 """Making sparse models: counting text or ids, adding text to a model, and merging models."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from numbers import Integral
 from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ngram.api.job import Resources, RunningJob
+from ngram.api.updating import uncounted
 from ngram.arrays import Ints
 from ngram.counting import pipeline
 from ngram.counting.pruning import thresholds
@@ -18,8 +20,8 @@ from ngram.models.sparse.model import SparseModel, check_smoothing
 from ngram.places import PathLike, locate
 from ngram.progress import note
 from ngram.storage.manifest import Manifest
-from ngram.text.passages import ReadOptions, content_hash
-from ngram.text.tokenization.tokenizer import BOUNDARY, WHITESPACE, Tokenizer, WordTokenizer
+from ngram.text.passages import ReadOptions
+from ngram.text.tokenization.tokenizer import BOUNDARY, IDS, WHITESPACE, IdTokenizer, Tokenizer
 from ngram.text.tokenization.training import MOST_READY_WORDS
 
 
@@ -46,17 +48,17 @@ def count(
     order, vocab = recipe.order, int(vocab)
     with RunningJob(output, resources) as running:
         sources, reading = corpus_sources(
-            paths, texts, ReadOptions(encoding, paragraphs, kind == WHITESPACE)
+            paths, texts, ReadOptions(encoding, paragraphs, kind in (WHITESPACE, IDS))
         )
         job = _start(
             running, recipe, job_name(sources, (order, vocab, kind, given and given.data, reading))
         )
-        blocks, hashes = pipeline.read_text(job, sources, reading)
+        blocks, inputs = pipeline.read_text(job, sources, reading)
         if not blocks:
             raise pipeline.empty_corpus()
         chosen = given or pipeline.train_tokenizer(job, blocks, kind, vocab)
         spills = pipeline.count_blocks(job, blocks, chosen)
-        return running.commit(*pipeline.build(job, chosen, spills, hashes))
+        return running.commit(*pipeline.build(job, chosen, spills, inputs))
 
 
 def count_ids(
@@ -72,13 +74,13 @@ def count_ids(
     """Count arrays of ids, where 0 ends a sentence, as does the end of each array.
 
     `tokenizer` is the one that the ids belong to, or just the size of the dictionary. Then each id
-    from 2 is spelled as its decimal number, and 1 as `<unk>`.
+    from 1 is an ordinary token, spelled as its decimal number.
     """
     recipe = _recipe(order, smoothing, prune)
     if not isinstance(tokenizer, Tokenizer):
-        if not 2 <= tokenizer <= MOST_READY_WORDS:
+        if not isinstance(tokenizer, Integral) or not 2 <= tokenizer <= MOST_READY_WORDS:
             raise NgramError(f"a dictionary has from 2 to {MOST_READY_WORDS:,} ids")
-        tokenizer = WordTokenizer(b"".join(b"%d\n" % token for token in range(2, tokenizer)))
+        tokenizer = IdTokenizer(b"%d" % tokenizer)
     with RunningJob(output, resources) as running:
         job = _start(running, recipe, None)
         spill = pipeline.count_ids(job, _sentences(sequences, tokenizer.vocab), tokenizer)
@@ -95,31 +97,36 @@ def update(
     paragraphs: str = "auto",
     **resources: Unpack[Resources],
 ) -> SparseModel:
-    """Add text to a model, in place or as `output`. What it has counted already is skipped."""
+    """Add text to a model, in place or as `output`.
+
+    A file that it has counted is skipped, and one that was edited since is refused. `texts` are
+    always counted.
+    """
     Manifest.read(locate(model))  # so that a path that is no model is not claimed as the output
     if output is None:
         resources["force"] = True
     with RunningJob(model if output is None else output, resources) as running:
         old = Addend.of(model, "updated")  # only now, when no other update can replace it
-        tokenizer, known = old.tokenizer, set(old.hashes)
+        tokenizer = old.tokenizer
         sources, reading = text_sources(
             paths, texts, ReadOptions(encoding, paragraphs, tokenizer.ready)
         )
         if not sources:
             raise NgramError("name the text to add to the model, or - for standard input")
-        new = [s for s in sources if not (s.repeatable and content_hash(s).hex() in known)]
+        new = uncounted(old, sources, reading, running.budget)
+        known = [each.content for each in old.inputs] if texts is None else []
         job = _start(
             running, _recipe(old.order, old.smoothing, 0), job_name(new, (old.data, reading))
         )
-        blocks, hashes = pipeline.read_text(job, new, reading, known)
-        if skipped := len(sources) - len(hashes):
+        blocks, inputs = pipeline.read_text(job, new, reading, known)
+        if skipped := len(sources) - len(inputs):
             note(f"Skipped {skipped:,} of {len(sources):,} inputs, which the model has counted.")
         if not blocks and output is None:
             return running.model()
-        if tokenizer.ready:
+        if tokenizer.kind == WHITESPACE:
             tokenizer = pipeline.train_tokenizer(job, blocks, WHITESPACE, 0, tokenizer.data)
         spills = pipeline.count_blocks(job, blocks, tokenizer)
-        return running.commit(*pipeline.build(job, tokenizer, spills, hashes, [old]))
+        return running.commit(*pipeline.build(job, tokenizer, spills, inputs, [old]))
 
 
 def merge(
@@ -130,7 +137,7 @@ def merge(
         raise NgramError("merging takes two models or more")
     parts = [Addend.of(model, "merged") for model in models]
     check_addable(parts)
-    hashes = [digest for part in parts for digest in set(part.hashes)]
+    hashes = [digest for part in parts for digest in {each.content for each in part.inputs}]
     if repeated := len(hashes) - len(set(hashes)):
         note(f"Inputs that are in more than one model count once for each: there are {repeated:,}.")
     with RunningJob(output, resources) as running:
@@ -151,7 +158,7 @@ def _recipe(order: int, smoothing: str, prune: int | Sequence[int]) -> pipeline.
 
 
 def _sentences(sequences: Iterable[ArrayLike], vocab: int) -> Iterator[Ints]:
-    end = np.array([BOUNDARY], np.uint32)
+    end, inside = np.array([BOUNDARY], np.uint32), 0
     for sequence in [sequences] if getattr(sequences, "ndim", 0) == 1 else sequences:
         ids = np.asarray(sequence)
         if ids.ndim != 1 or (
@@ -160,6 +167,9 @@ def _sentences(sequences: Iterable[ArrayLike], vocab: int) -> Iterator[Ints]:
             raise NgramError(
                 f"each sequence must be a row of whole numbers from 0 to {vocab - 1:,}"
             )
+        inside += int(np.count_nonzero(ids[:-1] == BOUNDARY))
         yield ids
         if not ids.size or ids[-1] != BOUNDARY:
             yield end
+    if inside:
+        note(f"Id 0 ended {inside:,} sentences. If it is one of your tokens, add 1 to every id.")

@@ -1,5 +1,6 @@
 """One model from another: pruned, exported to ARPA, or imported from it."""
 
+import glob
 import os
 import sys
 from collections.abc import Sequence
@@ -29,6 +30,7 @@ from ngram.progress import note
 from ngram.storage.arrays import Draft, Stored
 from ngram.storage.levels import LevelSlice
 from ngram.storage.manifest import Files, Manifest
+from ngram.storage.output import reserved
 from ngram.text.sources import COMPRESSORS, STANDARD_INPUT, Source, find_sources
 
 NEAR_ENOUGH = 0.9  # of the size asked for
@@ -38,11 +40,17 @@ KENLM_HIGHEST_ORDER = 5  # its default KENLM_MAX_ORDER of 6 counts the predicted
 def export(model: ModelLike, output: PathLike, *, force: bool = False) -> None:
     """Write a model as ARPA: compressed if the name says so, and to standard output for `-`."""
     sparse = exportable(as_model(model))
+    if sparse.tokenizer.ready and b"\n<UNK>\n" in b"\n" + sparse.tokenizer.data:
+        note("This model has the word <UNK>, which KenLM takes for <unk>: count the text again.")
     with ExitStack() as stack:
         file = sys.stdout.buffer
         if output != STANDARD_INPUT:
             path = locate(output)
             _check_replaceable(path, force)
+            if not is_remote(path) and not path.parent.is_dir():
+                raise NgramError(f"{path.parent}: no such folder")
+            stack.enter_context(reserved(path))
+            _remove_partial_files(path)
             file = stack.enter_context(whole_file(path))
             if compressor := COMPRESSORS.get(path.suffix.lower()):
                 level = {"preset": 1} if path.suffix.lower() == ".xz" else {"compresslevel": 3}
@@ -131,6 +139,14 @@ def _pruned_to_size(stored: Stored, size: int, running: RunningJob) -> tuple[dic
 
 def _graded_at_least(grades: list[Ints], least: int, k: int, first: int, rows: LevelSlice) -> Bools:
     return grades[k][first : first + len(rows["indices"])] >= least
+
+
+def _remove_partial_files(path: Path) -> None:
+    """Those that `whole_file` was writing when earlier exports to this path were killed."""
+    if not is_remote(path):
+        for left in path.parent.glob(f".{glob.escape(path.name[:200])}.{'[0-9a-f]' * 8}"):
+            with suppress(OSError):
+                left.unlink()
 
 
 def _check_replaceable(path: Path, force: bool) -> None:

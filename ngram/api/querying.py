@@ -7,7 +7,7 @@ from ngram.budget import Budget
 from ngram.errors import NgramError
 from ngram.models import predicting, sampling, scoring
 from ngram.models.base import Model
-from ngram.models.inputs import Paths, Texts, text_sources
+from ngram.models.inputs import Paths, Texts, as_texts, text_sources
 from ngram.models.loading import ModelLike, as_model
 from ngram.models.predicting import Prediction
 from ngram.models.scoring import LineScores, Score
@@ -15,6 +15,7 @@ from ngram.models.sparse.model import SparseModel
 from ngram.progress import stage
 from ngram.text.passages import ReadOptions, read_lines
 from ngram.text.tokenization.stream import Tokens, as_lines, token_stream
+from ngram.text.tokenization.tokenizer import check_text
 
 
 def score(
@@ -33,7 +34,9 @@ def score(
 
 def score_batch(lines: Iterable[str], model: ModelLike = None) -> LineScores:
     """The score of each string, and of each of its tokens."""
-    given = [lines] if isinstance(lines, str) else lines
+    given = list(as_texts(lines))
+    for line in given:
+        check_text(line)
     return scoring.score_batch(as_model(model), [line.removesuffix("\n") for line in given])
 
 

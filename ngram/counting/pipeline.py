@@ -11,11 +11,12 @@ import numpy as np
 
 from ngram.arrays import Ints
 from ngram.budget import Budget
+from ngram.counting.inputs import Input, input_arrays, stored_inputs
 from ngram.counting.merging import Levels, build_levels
 from ngram.counting.pruning import Keep, by_count, prune_levels
 from ngram.counting.reading import Block, Parcel, Receipt, load_counts, make_parcels, read_parcel
 from ngram.counting.records import KeyLayout
-from ngram.counting.recounting import Addend, input_hashes, spill_model
+from ngram.counting.recounting import Addend, spill_model
 from ngram.counting.spilling import Spill, count_portion, count_stream, make_portions, run_length
 from ngram.counting.workers import Workers
 from ngram.errors import NgramError
@@ -55,8 +56,8 @@ class Job:
 
 def read_text(
     job: Job, sources: Sequence[Source], reading: ReadOptions, known: Iterable[str] = ()
-) -> tuple[list[Block], list[str]]:
-    """The blocks and hashes of the sources, less any stream whose hash is `known`."""
+) -> tuple[list[Block], list[Input]]:
+    """The blocks and records of the sources, less any stream whose hash is `known`."""
     if not job.workers.local:
         if streams := [source.name for source in sources if not source.repeatable]:
             raise NgramError(f"Dask's workers cannot read {streams[0]}: save it to a file")
@@ -77,7 +78,7 @@ def read_text(
         ):
             if not workers.local:
                 progress.advance(parcel.size, Path(parcel.sources[-1].name).name)
-            if not known.issuperset(receipt.hashes):
+            if not known.issuperset(each.content for each in receipt.inputs):
                 receipts.append(receipt)
     layouts = sum((Counter(receipt.layouts) for receipt in receipts), Counter[str]())
     blocks = [block for receipt in receipts for block in receipt.blocks]
@@ -85,7 +86,7 @@ def read_text(
         kinds = ", ".join(f"{count:,} {layout}" for layout, count in layouts.most_common())
         what = sources[0].name if len(sources) == 1 else f"{layouts.total():,} files"
         note(f"Read {what}: {kinds if len(layouts) > 1 else next(iter(layouts))}.")
-    return blocks, [digest for receipt in receipts for digest in receipt.hashes]
+    return blocks, [each for receipt in receipts for each in receipt.inputs]
 
 
 def train_tokenizer(
@@ -127,7 +128,7 @@ def build(
     job: Job,
     tokenizer: Tokenizer,
     spills: Sequence[Spill],
-    hashes: Sequence[str] = (),
+    inputs: Sequence[Input] = (),
     models: Sequence[Addend] = (),
 ) -> tuple[dict[str, Any], Files]:
     """Draft the model of the spilled runs and the counts of any earlier `models` together."""
@@ -135,7 +136,7 @@ def build(
         *spills,
         *(job.workers.run(partial(spill_model, job.scratch, m, tokenizer.vocab)) for m in models),
     ]
-    hashes = [*hashes, *(digest for model in models for digest in model.hashes)]
+    inputs = [*inputs, *(each for model in models for each in model.inputs)]
     whole = Spill([run for spill in spills for run in spill.runs], sum(s.tokens for s in spills))
     if not whole.tokens:
         raise empty_corpus()
@@ -146,7 +147,7 @@ def build(
         whole, layout, folder, job.scratch, job.workers.beside(layout.vocab)
     )
     attrs = describe(job.order, job.smoothing, whole.tokens, levels)
-    attrs, files = with_tokenizer(folder, tokenizer, hashes, attrs, files)
+    attrs, files = with_tokenizer(folder, tokenizer, inputs, attrs, files)
     if pruning:
         with whole_file(folder.parent / "zarr.json") as file:
             file.write(Manifest(folder.parent, attrs, files, folder.name).to_json())
@@ -173,12 +174,11 @@ def describe(order: int, smoothing: str, tokens: int | None, levels: Levels) -> 
 
 
 def with_tokenizer(
-    folder: Path, tokenizer: Tokenizer, hashes: Sequence[str], attrs: dict[str, Any], files: Files
+    folder: Path, tokenizer: Tokenizer, inputs: Sequence[Input], attrs: dict[str, Any], files: Files
 ) -> tuple[dict[str, Any], Files]:
-    """Add the tokenizer and the inputs' hashes to a draft's levels."""
+    """Add the tokenizer and the records of the inputs to a draft's levels."""
     draft, (named, arrays) = Draft(folder), tokenizer_parts(tokenizer)
-    inputs = np.frombuffer(bytes.fromhex("".join(sorted(hashes))), np.uint8).reshape(-1, 32)
-    for name, values in {**arrays, "inputs": inputs}.items():
+    for name, values in {**arrays, **input_arrays(inputs)}.items():
         draft.write(name, values)
     return {**attrs, **named}, {**files, **draft.files}
 
@@ -192,7 +192,7 @@ def pruned(
     attrs = describe(old["order"], old["smoothing"], old["tokens"], levels)
     attrs["pruned"] = ", then ".join(filter(None, [old["pruned"], how]))
     return with_tokenizer(
-        folder, stored_tokenizer(stored), input_hashes(stored), attrs, draft.files
+        folder, stored_tokenizer(stored), stored_inputs(stored), attrs, draft.files
     )
 
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngram.arrays import Ints
+from ngram.counting.inputs import Input
 from ngram.counting.scratch import load_arrays, save_arrays
 from ngram.places import whole_file
 from ngram.text.passages import Passage, Reader, ReadOptions, read_passages
@@ -45,7 +46,7 @@ class Receipt(NamedTuple):
     """What came of reading a parcel."""
 
     blocks: list[Block]
-    hashes: list[str]
+    inputs: list[Input]
     layouts: dict[str, int]
 
 
@@ -75,13 +76,15 @@ def read_parcel(
     """Write a parcel's blocks, unless an earlier run did."""
     receipt = scratch / f"{parcel.name}.json"
     if receipt.exists():
-        blocks, hashes, layouts = json.loads(receipt.read_bytes())
+        blocks, inputs, layouts = json.loads(receipt.read_bytes())
         advance(parcel.size, "")
-        return Receipt([Block(*block) for block in blocks], hashes, layouts)
-    hashes, layouts = [], Counter[str]()
+        return Receipt(
+            [Block(*block) for block in blocks], [Input(*each) for each in inputs], layouts
+        )
+    inputs, layouts = [], Counter[str]()
 
     def finished(reader: Reader) -> None:
-        hashes.append(reader.hash.hexdigest())
+        inputs.append(Input.of(reader.source, reader.hash.hexdigest()))
         layouts.update([reader.layout] if reader.layout else [])
 
     def spill(numbered: tuple[int, Passage]) -> Block:
@@ -91,8 +94,8 @@ def read_parcel(
     passages = enumerate(read_passages(parcel.sources, reading, advance, finished))
     blocks = [block for block in in_order(spill, passages, threads) if block.words]
     with whole_file(receipt) as file:
-        file.write(json.dumps([blocks, hashes, layouts]).encode())
-    return Receipt(blocks, hashes, layouts)
+        file.write(json.dumps([blocks, inputs, layouts]).encode())
+    return Receipt(blocks, inputs, layouts)
 
 
 def _save_block(path: Path, passage: Passage, ready: bool) -> int:

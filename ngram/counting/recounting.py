@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from ngram.arrays import Ints
+from ngram.counting.inputs import Input, stored_inputs
 from ngram.counting.records import KeyLayout
 from ngram.counting.runs import write_run
 from ngram.counting.spilling import Spill
@@ -38,7 +39,7 @@ class Addend:
     order: int
     smoothing: str
     tokenizer: Tokenizer
-    hashes: list[str]
+    inputs: list[Input]
 
     @classmethod
     def of(cls, path: PathLike, verb: str) -> Self:
@@ -48,7 +49,7 @@ class Addend:
                 raise NgramError(f"{path} cannot be {verb}: pruning has lost some of its counts")
             settings = stored.attrs["order"], stored.attrs["smoothing"], stored_tokenizer(stored)
             place = str(stored.manifest.place)
-            return cls(place, stored.manifest.data, *settings, input_hashes(stored))
+            return cls(place, stored.manifest.data, *settings, stored_inputs(stored))
 
 
 def check_addable(models: Sequence[Addend]) -> None:
@@ -62,10 +63,6 @@ def check_addable(models: Sequence[Addend]) -> None:
                 f"{first.path} and {other.path} have different tokenizers, so their ids mean"
                 f" different things: add the text itself with count --update"
             )
-
-
-def input_hashes(stored: Stored) -> list[str]:
-    return [row.tobytes().hex() for row in stored.read("inputs")]
 
 
 def spill_model(scratch: Path, model: Addend, vocab: int) -> Spill:

@@ -70,6 +70,9 @@ def count_portion(
             spellings, ids = load_words(scratch / block.name)
             tokens = tokenizer.encode_ids(spellings, ids, block.continued).tokens
             if tokens.max(initial=0) >= tokenizer.vocab:
+                if tokenizer.ready:
+                    word = min(set(spellings.strings()) - {"", *tokenizer.pieces})
+                    raise NgramError(f"the text has {word!r}, which is not one of the model's ids")
                 lacked = set("".join(spellings.composed())) - set(tokenizer.pieces)
                 letter = min(lacked - {SPACE_MARK} or {" "})
                 raise NgramError(f"the text has {letter!r}, which this tokenizer's alphabet lacks")

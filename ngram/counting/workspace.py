@@ -13,6 +13,8 @@ from ngram.progress import note
 from ngram.storage.output import beside
 from ngram.text.sources import Source
 
+LAYOUT = 2  # of the scratch files: work that was saved in another layout is not resumed
+
 
 @contextmanager
 def workspace(output: Path, scratch: PathLike | None, job: str | None = None) -> Iterator[Path]:
@@ -50,7 +52,7 @@ def job_name(sources: Sequence[Source], options: object) -> str | None:
     """A name that changes with the input and the options. A stream has none."""
     if not all(source.repeatable for source in sources):
         return None
-    digest = hashlib.sha256(json.dumps([version("ngram"), repr(options)]).encode())
+    digest = hashlib.sha256(json.dumps([version("ngram"), LAYOUT, repr(options)]).encode())
     for source in sources:
         if source.path is None:
             digest.update(source.data or b"")

@@ -8,7 +8,7 @@ import numpy as np
 
 from ngram.arrays import Floats, Ints
 from ngram.errors import NgramError
-from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer
+from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer, check_ids
 
 DENSE_AT_ONCE = 1 << 20  # probabilities held together when whole distributions are needed
 Shape = Callable[[Floats], Floats]
@@ -60,6 +60,7 @@ class Model(ABC):
 
     def distribution(self, contexts: Ints) -> Floats:
         """The probability of every token after each context, shape `(len(contexts), vocab)`."""
+        contexts = self.check_contexts(contexts)
         tokens = np.tile(np.arange(self.vocab), len(contexts))
         log_probs = self.log_probs(np.repeat(contexts, self.vocab, axis=0), tokens)
         return np.exp(log_probs).reshape(len(contexts), self.vocab)
@@ -70,6 +71,7 @@ class Model(ABC):
         `shape` turns rows of probabilities into the weights to choose by. Where all of those are
         zero, the token is the boundary.
         """
+        contexts, uniforms = self.check_draw(contexts, uniforms)
         tokens, size = np.empty(len(contexts), np.int64), max(DENSE_AT_ONCE // self.vocab, 1)
         for cut in (slice(at, at + size) for at in range(0, len(contexts), size)):
             probs = self.distribution(contexts[cut])
@@ -86,6 +88,31 @@ class Model(ABC):
         """What `info` shows about this kind of model, as JSON values."""
         return {}
 
+    def check_contexts(self, contexts: Ints) -> Ints:
+        """The contexts as an array, if they are rows of this model's ids."""
+        contexts = np.asarray(contexts)
+        if contexts.ndim != 2 or contexts.shape[1] > self.order:
+            raise NgramError(f"contexts must be rows of {self.order} ids at most")
+        return check_ids(contexts, self.vocab)
+
+    def check_query(self, contexts: Ints, tokens: Ints) -> tuple[Ints, Ints]:
+        """The arguments of `log_probs` as arrays, if they are this model's ids and they pair up."""
+        contexts, tokens = self.check_contexts(contexts), np.asarray(tokens)
+        if tokens.shape != contexts.shape[:1]:
+            raise NgramError("contexts must have a row for each token")
+        return contexts, check_ids(tokens, self.vocab)
+
+    def check_draw(self, contexts: Ints, uniforms: Floats) -> tuple[Ints, Floats]:
+        """The arguments of `draw` as arrays, if they pair up."""
+        contexts, uniforms = self.check_contexts(contexts), np.asarray(uniforms)
+        if (
+            uniforms.shape != contexts.shape[:1]
+            or uniforms.dtype.kind not in "iuf"
+            or not ((uniforms >= 0) & (uniforms <= 1)).all()
+        ):
+            raise NgramError("a draw takes one number from 0 to 1 for each context")
+        return contexts, np.minimum(uniforms, np.nextafter(1, 0), dtype=np.float64)
+
 
 def contexts_of(tokens: Ints, order: int, history: Ints | None = None) -> Ints:
     """The context of each token of a stream, which begins a paragraph unless it has a `history`.
@@ -93,6 +120,9 @@ def contexts_of(tokens: Ints, order: int, history: Ints | None = None) -> Ints:
     >>> contexts_of(np.array([5, 6, 0]), 2).tolist()
     [[0, 0], [0, 5], [5, 6]]
     """
+    tokens = np.asarray(tokens)
+    if tokens.ndim != 1 or order < 0 or (tokens.size and tokens.dtype.kind not in "iu"):
+        raise NgramError("contexts are those of one row of token ids, and of an order from 0")
     padded = np.zeros(order + len(tokens), tokens.dtype)
     padded[order:] = tokens
     if history is not None and order and len(history):

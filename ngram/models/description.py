@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ngram.places import PathLike, is_remote
-from ngram.storage.manifest import FORMAT, Manifest
+from ngram.storage.manifest import Manifest
 
 BUNDLED = Path(__file__).with_name("bundled.zarr")
 
@@ -14,5 +14,11 @@ def info(path: PathLike | None = None) -> dict[str, Any]:
     manifest = Manifest.open(BUNDLED if path is None else path)
     if not is_remote(manifest.path):
         manifest.verify()
-    described = {"path": str(manifest.path), "format": FORMAT, "tokens": None, "ngrams": None}
-    return {**described, **manifest.attrs, "disk_bytes": manifest.disk_bytes}
+    described = {"path": str(manifest.path), "format": manifest.format}
+    return {
+        **described,
+        "tokens": None,
+        "ngrams": None,
+        **manifest.attrs,
+        "disk_bytes": manifest.disk_bytes,
+    }

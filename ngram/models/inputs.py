@@ -13,11 +13,12 @@ from ngram.models.embedded import embedded_source
 from ngram.places import PathLike, as_list, locate
 from ngram.progress import note
 from ngram.storage.arrays import Stored
+from ngram.storage.manifest import check_path
 from ngram.storage.tokenizers import stored_tokenizer
 from ngram.text.passages import ReadOptions, read_passages
 from ngram.text.sources import Source, find_sources
 from ngram.text.tokenization.stream import token_stream
-from ngram.text.tokenization.tokenizer import WHITESPACE, Tokenizer
+from ngram.text.tokenization.tokenizer import IDS, WHITESPACE, Tokenizer, check_text
 from ngram.text.tokenization.training import KINDS, check_settings, train
 from ngram.text.tokenization.words import split_points
 
@@ -25,15 +26,27 @@ Paths = PathLike | Iterable[PathLike]
 Texts = str | Iterable[str] | None
 
 
+def as_texts(texts: str | Iterable[str]) -> Iterable[str]:
+    """One string or several, as several."""
+    if isinstance(texts, str) or not _is_several(texts):
+        check_text(texts)
+        return [str(texts)]
+    return texts
+
+
+def _is_several(given: object) -> bool:
+    return isinstance(given, Iterable) and not isinstance(given, bytes | bytearray)
+
+
 def text_sources(
     paths: Paths, texts: Texts, reading: ReadOptions
 ) -> tuple[list[Source], ReadOptions]:
     """The files under `paths`, or else `texts`, which have one paragraph a line."""
-    listed = as_list(paths)
+    listed = [check_path(p) for p in (as_list(paths) if _is_several(paths) else [paths])]
     if texts is not None:
         if listed:
             raise NgramError("give paths or texts, not both")
-        source = Source.of_lines([texts] if isinstance(texts, str) else texts)
+        source = Source.of_lines(as_texts(texts))
         return [source], ReadOptions("utf-8", "lines", reading.ready)
     if not listed and paths != ():
         raise NgramError("the corpus is empty: the list of paths has nothing in it")
@@ -85,7 +98,7 @@ def read_corpus(
     """A tokenizer and all of a corpus's tokens in memory, for models that need them so."""
     kind, given = choose_tokenizer(tokenizer, vocab)
     sources, reading = corpus_sources(
-        paths, texts, ReadOptions(encoding, paragraphs, kind == WHITESPACE)
+        paths, texts, ReadOptions(encoding, paragraphs, kind in (WHITESPACE, IDS))
     )
     if given:
         stream = token_stream(sources, given, reading, Budget.of().threads, "Reading")

@@ -64,6 +64,7 @@ class Mixture(Model):
         return mixed.astype(np.float32)
 
     def distribution(self, contexts: Ints) -> Floats:
+        contexts = self.check_contexts(contexts)
         parts = np.stack([part.distribution(self._recent(contexts, part)) for part in self.parts])
         return np.tensordot(self.weights.astype(np.float32), parts, 1)
 
@@ -83,12 +84,13 @@ class Mixture(Model):
         self.weights = weights / weights.sum()
 
     def _probs(self, contexts: Ints, tokens: Ints) -> Floats:
+        contexts, tokens = self.check_query(contexts, tokens)
         logs = [part.log_probs(self._recent(contexts, part), tokens) for part in self.parts]
         probs: Floats = np.exp(logs, dtype=np.float64)
         return probs
 
     def _recent(self, contexts: Ints, part: Model) -> Ints:
-        return np.asarray(contexts)[:, self.order - part.order :]
+        return contexts[:, max(contexts.shape[1] - part.order, 0) :]
 
 
 def mix(

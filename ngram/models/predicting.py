@@ -1,17 +1,20 @@
 """The likeliest next tokens, or whole words, under any model."""
 
 import heapq
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ngram.arrays import Bools, Ints
+from ngram.arrays import Bools, Floats, Ints
 from ngram.models.base import Model
 from ngram.models.sampling import context_after
 from ngram.text.characters import COMBINING, TABLE_SIZE, classes
 from ngram.text.tokenization.tokenizer import BOUNDARY, BOUNDARY_PIECE
 
 MOST_EXPANSIONS = 200  # for each word that is wanted: bounds the search on a flat distribution
+FIRST_TOKENS = 8  # of the ways to go on with a word: the search seldom needs more
+Word = tuple[int, ...]
 
 
 class Prediction(NamedTuple):
@@ -23,8 +26,8 @@ class Prediction(NamedTuple):
 
 def next_tokens(model: Model, prompt: Ints, top: int) -> list[Prediction]:
     probs = model.distribution(context_after(model, prompt))[0]
-    best = np.argsort(-probs, kind="stable")[:top].tolist()
-    return [Prediction(model.tokenizer.piece(t), float(probs[t])) for t in best if probs[t] > 0]
+    best = _likeliest(probs, top).tolist()
+    return [Prediction(model.tokenizer.piece(token), float(probs[token])) for token in best]
 
 
 def next_words(model: Model, prompt: Ints, top: int) -> list[Prediction]:
@@ -40,26 +43,66 @@ def next_words(model: Model, prompt: Ints, top: int) -> list[Prediction]:
     starts = ~tokenizer.unspelled[:-1] & (
         ~continues | (tokenizer.kind == "char" and not len(prompt))
     )
-    queue: list[tuple[float, bool, tuple[int, ...]]] = [(-1.0, False, ())]
     found: dict[str, float] = {}
+    queue: list[tuple[float, bool, Word, int]] = []
+    siblings: list[Iterator[tuple[float, Word]]] = []  # the queue holds one of each at a time
+
+    def after(word: Word) -> Floats:
+        context = context_after(model, np.array([*prompt, *word], np.int64))
+        probs: Floats = model.distribution(context)[0]
+        return probs
+
+    def longer(word: Word, cost: float) -> Iterator[tuple[float, Word]]:
+        """The word with each further token, likeliest first. Only those asked for are held."""
+        done, most = 0, FIRST_TOKENS
+        while True:
+            probs = after(word)
+            if word and not done:
+                heapq.heappush(queue, (cost * float(probs[~continues].sum()), True, word, -1))
+            probs *= continues if word else starts
+            best = _likeliest(probs, most)[done:]
+            costs = cost * probs[best].astype(np.float64)
+            del probs
+            for each, token in zip(costs.tolist(), best.tolist(), strict=True):
+                yield each, (*word, token)
+            if done + len(best) < most:
+                return
+            done, most = most, 8 * most
+
+    def advance(place: int) -> None:
+        if following := next(siblings[place], None):
+            heapq.heappush(queue, (following[0], False, following[1], place))
+
+    siblings.append(longer((), -1.0))
+    advance(0)
     for _ in range(MOST_EXPANSIONS * top):
         if not queue or len(found) == top:
             break
-        cost, finished, word = heapq.heappop(queue)
+        cost, finished, word, place = heapq.heappop(queue)
+        if not finished:
+            advance(place)
         if finished or word == (BOUNDARY,):
             text = tokenizer.decode(np.array(word)) if word[0] else BOUNDARY_PIECE
             if text:
                 found[text] = found.get(text, 0) - cost
-            continue
-        probs = model.distribution(context_after(model, np.array([*prompt, *word], np.int64)))[0]
-        if word:
-            heapq.heappush(queue, (cost * float(probs[~continues].sum()), True, word))
-        allowed = probs * (continues if word else starts)
-        for token in np.argsort(-allowed)[: 4 * top + 32].tolist():
-            if allowed[token] > 0:
-                heapq.heappush(queue, (cost * float(allowed[token]), False, (*word, token)))
+        else:
+            siblings.append(longer(word, cost))
+            advance(len(siblings) - 1)
     ranked = sorted(found.items(), key=lambda item: -item[1])
     return [Prediction(text, probability) for text, probability in ranked if probability > 0]
+
+
+def _likeliest(probs: Floats, most: int) -> Ints:
+    """The possible tokens, likeliest first, with ties to the lower id.
+
+    >>> _likeliest(np.array([0.2, 0, 0.6, 0.2]), 9).tolist()
+    [2, 0, 3]
+    """
+    possible = np.flatnonzero(probs > 0)
+    if most < len(possible):
+        chances = probs[possible]
+        possible = possible[chances >= np.partition(chances, -most)[-most]]
+    return possible[np.argsort(-probs[possible], kind="stable")[:most]]
 
 
 def _continues_word(model: Model) -> Bools:

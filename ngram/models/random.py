@@ -49,6 +49,7 @@ class RandomModel(Model):
         return {"rate": self.rate, "seed": self.seed}
 
     def log_probs(self, contexts: Ints, tokens: Ints) -> Floats:
+        contexts, tokens = self.check_query(contexts, tokens)
         turn = np.full(len(tokens), self.seed, np.uint64)
         for column in within_paragraph(np.asarray(contexts)).astype(np.uint64).T:
             turn = (turn + column + np.uint64(1)) * MIXER

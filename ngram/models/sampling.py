@@ -9,7 +9,7 @@ import numpy as np
 from ngram.arrays import Floats, Ints
 from ngram.errors import NgramError
 from ngram.models.base import Model, contexts_of
-from ngram.text.tokenization.tokenizer import BOUNDARY
+from ngram.text.tokenization.tokenizer import BOUNDARY, check_text
 
 PARAGRAPHS_AT_ONCE, TOKENS_AT_ONCE = 1 << 14, 1 << 24
 _OPENER_AT_END = re.compile(r"""(?:[“‘(\[-]|(?<![^\s“‘(—])["']+)\Z""")
@@ -54,6 +54,7 @@ class Shaping:
 
 def prompt_tokens(model: Model, prompt: str) -> Ints:
     """The tokens of a paragraph's beginning. One that ends with `“` expects a word to follow."""
+    check_text(prompt)
     tokenizer = model.tokenizer
     open_ended = not tokenizer.ready and bool(_OPENER_AT_END.search(prompt))
     words = tokenizer.split(prompt.rstrip() + "a" * open_ended)

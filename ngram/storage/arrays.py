@@ -1,19 +1,16 @@
-"""Reading and writing a model's Zarr arrays, with every file under a checksum."""
+"""Reading and writing a model's Zarr arrays, with every file under a checksum.
+
+Zarr is imported only when an array is read or written, which most queries never need.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
-import google_crc32c
 import numpy as np
-import zarr
 from numpy.typing import DTypeLike, NDArray
-from zarr.abc.buffer import Buffer, BufferPrototype
-from zarr.codecs import BloscCodec
-from zarr.storage import MemoryStore
 
-from ngram.errors import NgramError
-from ngram.places import PathLike, is_remote, make_folder
+from ngram.places import PathLike, is_remote
 from ngram.progress import stage
 from ngram.storage.manifest import Files, Manifest
 from ngram.storage.output import claim
@@ -31,7 +28,6 @@ class Stored:
         self.path, self.attrs = str(self.manifest.path), self.manifest.attrs
         if self.manifest.disk_bytes <= VERIFIED_ON_OPENING and not is_remote(path):
             self.manifest.verify()
-        self._store = _CheckedStore(self.manifest)
         self._arrays: dict[str, Any] = {}
 
     def __enter__(self) -> Self:
@@ -48,7 +44,12 @@ class Stored:
         if name not in self:
             raise self.manifest.damaged(f"it has no array {name}")
         if name not in self._arrays:
-            self._arrays[name] = zarr.open_array(self._store, path=name, mode="r", zarr_format=3)
+            import zarr
+
+            from ngram.storage.stores import CheckedStore
+
+            store = CheckedStore(self.manifest)
+            self._arrays[name] = zarr.open_array(store, path=name, mode="r", zarr_format=3)
         return self._arrays[name]
 
     def read(self, name: str, start: int = 0, stop: int | None = None) -> NDArray[Any]:
@@ -62,10 +63,14 @@ class Draft:
 
     def __init__(self, folder: Path, tight: bool = False) -> None:
         """`tight` takes four times as long to save a tenth, for a model meant to be small."""
+        from zarr.codecs import BloscCodec
+
+        from ngram.storage.stores import RecordingStore
+
         self.files: Files = {}
         level = 4 if tight else 1
         self._codec = BloscCodec(cname="zstd", clevel=level, shuffle="shuffle", blocksize=1 << 19)
-        self._store = _RecordingStore(folder, self.files)
+        self._store = RecordingStore(folder, self.files)
 
     def write(self, name: str, values: NDArray[Any]) -> None:
         """Store a whole array, chunked along its first axis."""
@@ -78,12 +83,15 @@ class Draft:
         self, name: str, shape: tuple[int, ...], chunks: tuple[int, ...], dtype: DTypeLike
     ) -> Any:
         """An array whose chunks are each written once, whole. Creating it again sets its shape."""
+        import zarr
+
         return zarr.create_array(
             self._store,
             name=name,
             shape=shape,
             chunks=chunks,
             dtype=np.dtype(dtype),
+            zarr_format=3,
             compressors=self._codec,
             chunk_key_encoding={"name": "default", "separator": "."},
             config={"write_empty_chunks": True},
@@ -143,39 +151,3 @@ def save(
             progress.advance()
         output.commit(attrs, draft.files)
         return output.path
-
-
-class _CheckedStore(MemoryStore):
-    """Serves zarr the manifest's files. Zarr itself would read a missing chunk as zeros."""
-
-    def __init__(self, manifest: Manifest) -> None:
-        super().__init__(read_only=True)
-        self._manifest = manifest
-
-    async def get(
-        self, key: str, prototype: BufferPrototype | None = None, byte_range: Any = None
-    ) -> Buffer | None:
-        if key not in self._manifest.files or prototype is None or byte_range is not None:
-            raise self._manifest.damaged(f"{key} is not among its files")
-        return prototype.buffer.from_bytes(self._manifest.read_file(key))
-
-
-class _RecordingStore(MemoryStore):
-    """Writes what zarr gives it to a folder and notes the checksum. To zarr it stays empty."""
-
-    def __init__(self, folder: Path, files: Files) -> None:
-        super().__init__()
-        self._folder, self._files = folder, files
-
-    async def set(self, key: str, value: Buffer, byte_range: Any = None) -> None:
-        content, path = value.to_bytes(), self._folder / key
-        try:
-            make_folder(path.parent)
-            path.write_bytes(content)
-        except OSError as error:
-            raise NgramError(f"cannot write the model: {error.strerror or error}") from error
-        self._files[key] = [len(content), google_crc32c.value(content)]
-
-    async def set_if_not_exists(self, key: str, value: Buffer) -> None:
-        if key not in self._files:
-            await self.set(key, value)

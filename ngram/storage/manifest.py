@@ -4,6 +4,7 @@ This module does not import zarr, so that describing a model is quick.
 """
 
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -21,7 +22,7 @@ import google_crc32c
 from ngram.errors import NgramError
 from ngram.places import PathLike, is_remote, locate
 
-FORMAT = 1
+FORMAT = 2  # the newest that can be read
 FORMAT_KEY = "ngram_format"
 ROOT_FILE = "zarr.json"
 DATA_PREFIX = "data-"
@@ -46,7 +47,7 @@ class Manifest:
     @classmethod
     def open(cls, path: PathLike) -> Self:
         """Read the manifest, and keep writers from removing the arrays while it is in use."""
-        place = locate(path)
+        place = locate(check_path(path))
         manifest = cls.read(place)
         while not manifest._hold():
             manifest, older = cls.read(place), manifest
@@ -65,7 +66,7 @@ class Manifest:
             )
         files, data, stated = (attrs.pop(key, None) for key in ("files", "data", "checksum"))
         if (
-            version != FORMAT
+            version != _format_of(attrs)
             or stated != checksum(attrs, files)
             or not (isinstance(data, str) and data.removeprefix(DATA_PREFIX).isalnum())
             or not isinstance(files, dict)
@@ -77,7 +78,7 @@ class Manifest:
 
     def to_json(self) -> bytes:
         attributes = {
-            FORMAT_KEY: FORMAT,
+            FORMAT_KEY: self.format,
             **self.attrs,
             "data": self.data,
             "checksum": checksum(self.attrs, self.files),
@@ -85,6 +86,10 @@ class Manifest:
         }
         group = {"zarr_format": 3, "node_type": "group", "attributes": attributes}
         return json.dumps(group).encode() + b"\n"
+
+    @property
+    def format(self) -> int:
+        return _format_of(self.attrs)
 
     @property
     def disk_bytes(self) -> int:
@@ -97,6 +102,8 @@ class Manifest:
             content = (self.place / self.data / key).read_bytes()
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             raise self.damaged(f"chunk {key} is missing") from None
+        if key.endswith(ROOT_FILE):  # Git on Windows gives text files its own line ends
+            content = content.replace(b"\r\n", b"\n")
         if len(content) < size:
             raise self.damaged(f"chunk {key} is truncated")
         if len(content) > size or google_crc32c.value(content) != crc:
@@ -107,6 +114,23 @@ class Manifest:
         """Check every file."""
         for key in self.files:
             self.read_file(key)
+
+    def check_complete(self) -> None:
+        """Check that there are arrays, and that every chunk of each is among the files."""
+        described = [key for key in self.files if key.endswith(ROOT_FILE)]
+        arrays = 0
+        for key in described:
+            about = json.loads(self.read_file(key))
+            if about["node_type"] == "array":
+                arrays += 1
+                sizes = about["shape"], about["chunk_grid"]["configuration"]["chunk_shape"]
+                grid = [range(-(-size // chunk)) for size, chunk in zip(*sizes, strict=True)]
+                for place in itertools.product(*grid):
+                    chunk = key.removesuffix(ROOT_FILE) + ".".join(["c", *map(str, place)])
+                    if chunk not in self.files:
+                        raise self.damaged(f"chunk {chunk} is missing")
+        if not arrays:
+            raise self.damaged("it has no arrays")
 
     def damaged(self, cause: str) -> NgramError:
         return NgramError(f"{self.path} is damaged: {cause}")
@@ -130,6 +154,12 @@ class Manifest:
         return marker.exists()
 
 
+def check_path(path: object) -> PathLike:
+    if not isinstance(path, str | os.PathLike):
+        raise NgramError(f"a path must be a string or a Path, not {type(path).__name__}")
+    return path
+
+
 def lock(descriptor: int, exclusive: bool) -> None:
     """Share a file with other readers, or raise BlockingIOError if any reader has it.
 
@@ -143,6 +173,11 @@ def lock(descriptor: int, exclusive: bool) -> None:
 
 def checksum(attrs: dict[str, Any], files: object) -> str:
     return hashlib.sha256(json.dumps([attrs, files], sort_keys=True).encode()).hexdigest()
+
+
+def _format_of(attrs: dict[str, Any]) -> int:
+    """The oldest format that can hold the model. Format 2 adds the `ids` tokenizer."""
+    return 2 if attrs.get("tokenizer") == "ids" else 1
 
 
 def is_model(path: Path) -> bool:
@@ -164,7 +199,7 @@ def _is_described(attrs: dict[str, Any]) -> bool:
         and type(attrs.get("tokens")) is (type(None) if imported else int)
         and isinstance(attrs.get("pruned", 0), str | None)
         and attrs.get("smoothing") in ("kneser-ney", "mle", "backoff")
-        and attrs.get("tokenizer") in ("bpe", "unigram", "char", "whitespace")
+        and attrs.get("tokenizer") in ("bpe", "unigram", "char", "whitespace", "ids")
         and isinstance(levels, list)
         and len(levels) == attrs["order"] + 1 > 0
         and all(_is_level(level, imported) for level in levels)

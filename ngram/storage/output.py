@@ -7,6 +7,7 @@ file therefore replaces the model, and until then the old model is untouched.
 import itertools
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from typing import Any
 
 from ngram.errors import NgramError
 from ngram.places import PathLike, is_remote, locate, make_folder, remove_folder
+from ngram.renaming import rename
 from ngram.storage.manifest import (
     DATA_PREFIX,
     ROOT_FILE,
@@ -36,11 +38,23 @@ class Output:
 
     def commit(self, attrs: dict[str, Any], files: Files) -> None:
         _check_replaceable(self.path, self.force)
+        drafted = Manifest(self.draft.parent, attrs, files, self.draft.name)
+        try:
+            drafted.check_complete()
+            if is_model(self.path) and not is_remote(self.path):
+                drafted.verify()
+        except NgramError as error:
+            cause = str(error).rpartition("damaged: ")[2]
+            raise NgramError(f"{self.path} was not written, as its draft is bad: {cause}") from None
         if is_remote(self.path):
             _commit_remote(Manifest(self.path, attrs, files, self.draft.name))
         else:
             data = DATA_PREFIX + checksum(attrs, files)[:12]
-            _commit_local(Manifest(self.path, attrs, files, data), self.draft)
+            manifest = Manifest(self.path, attrs, files, data)
+            try:
+                _commit_local(manifest, self.draft)
+            except PermissionError as error:
+                raise _kept_aside(manifest, self.draft, error) from error
 
 
 def beside(path: Path, purpose: str) -> Path:
@@ -62,8 +76,7 @@ def claim(path: PathLike | None, force: bool = False) -> Iterator[Output]:
                 raise NgramError("a model is a folder, so it cannot go to standard output")
             place = locate(path)
             _check_replaceable(place, force=True)
-            if not is_remote(place) and not _reserve(place, stack):
-                raise NgramError(f"another ngram command is writing {place}")
+            stack.enter_context(reserved(place))
         if is_remote(place):
             draft = place / (DATA_PREFIX + secrets.token_hex(6))
             stack.callback(_remove_unless_committed, place, draft)
@@ -73,6 +86,15 @@ def claim(path: PathLike | None, force: bool = False) -> Iterator[Output]:
             stack.callback(remove_folder, draft.parent)
         _check_replaceable(place, force)  # only now, so that a killed run's leavings are gone
         yield Output(place, draft, force)
+
+
+@contextmanager
+def reserved(path: Path) -> Iterator[None]:
+    """Keep other commands from writing to `path`. An object store has no locks."""
+    with ExitStack() as stack:
+        if not is_remote(path) and not _reserve(path, stack):
+            raise NgramError(f"another ngram command is writing {path}")
+        yield
 
 
 def _reserve(path: Path, stack: ExitStack) -> bool:
@@ -114,24 +136,36 @@ def _is_taken(path: Path) -> bool:
 
 def _commit_local(manifest: Manifest, draft: Path) -> None:
     path, staging = manifest.path, draft.parent
-    draft = draft.rename(staging / manifest.data)
+    draft = rename(draft, staging / manifest.data)
     (staging / ROOT_FILE).write_bytes(manifest.to_json())
     if not path.exists():
-        staging.rename(path)
+        rename(staging, path)
         return
     for file in staging.rglob("*"):  # the old model is about to go, so outlast a power cut
         if file.is_file():
-            with file.open("r+b") as written:
+            with suppress(PermissionError), file.open("r+b") as written:  # a scanner may hold it
                 os.fsync(written.fileno())
     try:
         manifest.verify()  # the same arrays may be there already
     except NgramError:
         remove_folder(path / manifest.data)
-        draft.rename(path / manifest.data)
-    (staging / ROOT_FILE).replace(path / ROOT_FILE)
+        rename(draft, path / manifest.data)
+    rename(staging / ROOT_FILE, path / ROOT_FILE)
     for old in path.glob(DATA_PREFIX + "[0-9a-f]" * 12):
         if old.name != manifest.data:
             _retire(old, staging)
+
+
+def _kept_aside(manifest: Manifest, draft: Path, error: OSError) -> NgramError:
+    """Copy a finished model that cannot be renamed into place, so that its work is not lost."""
+    places = draft, draft.parent / manifest.data, manifest.path / manifest.data
+    kept = manifest.path.resolve().with_name(f"{manifest.path.name}-{secrets.token_hex(2)}")
+    shutil.copytree(next(place for place in places if place.exists()), kept / manifest.data)
+    (kept / ROOT_FILE).write_bytes(manifest.to_json())
+    return NgramError(
+        f"cannot write {manifest.path} ({error.strerror}): another program, such as a virus"
+        f" scanner, may have it open. The finished model is {kept}"
+    )
 
 
 def _retire(data: Path, staging: Path) -> None:

@@ -48,7 +48,8 @@ def alone(tmp_path, s3):
 
 
 def files_of(path):
-    return ngram.load(path).stored.manifest.files
+    files = ngram.load(path).stored.manifest.files
+    return {key: entry for key, entry in files.items() if not key.startswith("input_paths/")}
 
 
 def test_workers_and_s3_give_the_same_arrays(cluster, s3, alone):

@@ -100,10 +100,17 @@ def test_merging_and_updating_equal_counting_at_once(tmp_path, books, cramped, o
         assert arrays_of(a) == arrays_of(whole)
 
 
-def test_a_stream_is_not_counted_twice_either(tmp_path):
-    tokens = ngram.count(output=tmp_path / "m", texts=story(5), vocab=99).details()["tokens"]
-    assert ngram.update(tmp_path / "m", texts=story(5)).details()["tokens"] == tokens
-    assert ngram.update(tmp_path / "m", texts=story(5, 1)).details()["tokens"] > tokens
+def test_every_id_but_zero_is_an_ordinary_token(tmp_path):
+    model = ngram.count_ids([[1, 1, 2], [1, 3]], tmp_path / "m", tokenizer=4)
+    scores = ngram.score_batch(["1 2", "4 x 01 0"], model)
+    assert (scores.tokens.tolist(), scores.unknown.tolist()) == ([1, 2, 0, 4, 4, 4, 4, 0], [0, 4])
+    assert ngram.predict("", model, top=1)[0].text == "1"
+    ngram.export(model, tmp_path / "m.arpa")
+    again = ngram.import_arpa(tmp_path / "m.arpa", tmp_path / "again")
+    assert model.score("1") > model.score("x") == pytest.approx(again.score("x"))
+    assert ngram.update(model, texts="1 3").counts(0)[0, 1] == 4
+    with pytest.raises(ngram.NgramError, match="'x', which is not one of"):
+        ngram.update(model, texts="1 x")
 
 
 @pytest.mark.parametrize(

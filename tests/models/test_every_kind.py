@@ -64,6 +64,38 @@ def test_the_commands_work_on_it(folder, kind):
     assert "recieve" in run("proofread", "--threshold", "0", "--format", "json")
 
 
+@pytest.mark.parametrize("kind", ["sparse", "dense", "random", "mixture"])
+def test_bad_arguments_reach_no_kernel(folder, kind):
+    model = ngram.load(folder / kind)
+    good, tokens = np.ones((3, model.order), int), np.ones(3, int)
+    for call, *arguments in [
+        (model.draw, good, np.zeros(1)),
+        (model.draw, good[:1], np.zeros(3)),
+        (model.draw, good, np.array([0, 0.5, np.nan])),
+        (model.draw, -good, np.zeros(3)),
+        (model.distribution, good * 10**6),
+        (model.distribution, tokens),
+        (model.log_probs, good, tokens[:2]),
+        (model.log_probs, good, -tokens),
+        (model.log_probs, good * 0.5, tokens),
+        (model.log_probs, good.astype(np.uint64) << np.uint64(63), tokens),
+        (model.tokenizer.decode, np.array([2**32 + 1])),
+        (model.tokenizer.decode, good),
+        (model.tokenizer.piece, -2),
+        (model.tokenizer.encode_ids, model.tokenizer.split("a").distinct, tokens * 9, False),
+        (model.score, b"a"),
+        (model.score, None),
+        (ngram.score, b"a", model),
+        (lambda: ngram.score(texts=b"a", model=model),),
+        (ngram.score_batch, [b"a"], model),
+        (ngram.score_batch, b"a", model),
+        (ngram.predict, b"a", model),
+        (ngram.load, 3),
+    ]:
+        with pytest.raises(ngram.NgramError):
+            call(*arguments)
+
+
 def test_the_random_model_flags_its_share_of_any_text(folder):
     model = RandomModel(ngram.load(folder / "sparse").tokenizer, rate=0.2)
     tokens = np.random.default_rng(0).integers(0, model.vocab, 20_000)

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -68,3 +70,13 @@ def test_the_embedded_corpus_has_about_two_million_tokens():
 
 def test_a_prompt_may_end_in_a_straight_opening_quote(story_model):
     assert ngram.predict('Again. "', story_model) == ngram.predict("Again. “", story_model)
+
+
+def test_many_whole_words_take_little_memory(story_model):
+    few = ngram.predict("Mara", story_model, top=5, words=True)
+    tracemalloc.start()
+    many = ngram.predict("Mara", story_model, top=400, words=True)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(many) == 400 and [word for word, _ in many[:5]] == [word for word, _ in few]
+    assert peak < 4 << 20

@@ -1,15 +1,18 @@
 import json
 import os
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
+import zarr
 from hypothesis import given
 from hypothesis import strategies as st
+from zarr.core import codec_pipeline
 
 import ngram
-from ngram.storage import arrays, manifest
+from ngram.storage import arrays, manifest, stores
 from ngram.storage.output import claim
 from oracle import arrays_of
 from prose import story
@@ -148,3 +151,69 @@ def test_a_reader_keeps_the_model_that_it_opened(model, story_model):
 def test_arrays_of_any_shape_come_back(tmp_path, values):
     stored = arrays.Stored(arrays.save(tmp_path / "m", {"kind": "test"}, {"a/b": values}))
     np.testing.assert_array_equal(stored.read("a/b"), values, strict=True)
+
+
+def test_a_model_survives_gits_line_ends_on_windows(model, story_model):
+    for text in model.rglob("*.json"):
+        text.write_bytes(text.read_bytes().replace(b"\n", b"\r\n"))
+    assert ngram.info(model)["ngrams"] == story_model.details()["ngrams"]
+    assert (ngram.load(model).counts() != story_model.counts()).nnz == 0
+
+
+@pytest.mark.parametrize("fault", ["unwritten", "altered"])
+def test_a_bad_draft_replaces_nothing(model, monkeypatch, fault):
+    before, write = arrays_of(model), stores.RecordingStore.set
+
+    async def faulty(self, key, value):
+        if key != "order1/counts/c.0" or fault == "altered":
+            await write(self, key, value)
+        if key == "order1/counts/c.0" and fault == "altered":
+            (self._folder / key).write_bytes(b"")
+
+    monkeypatch.setattr(stores.RecordingStore, "set", faulty)
+    with pytest.raises(ngram.NgramError, match=r"was not written.*order1/counts"):
+        ngram.count(output=model, texts=story(9), vocab=60, force=True)
+    assert arrays_of(model) == before
+
+
+@pytest.mark.skipif(not hasattr(codec_pipeline, "FusedCodecPipeline"), reason="an older zarr")
+def test_zarrs_other_pipeline_writes_the_same_model(model, story_model):
+    with zarr.config.set({"codec_pipeline.path": "zarr.core.codec_pipeline.FusedCodecPipeline"}):
+        counted = ngram.count(output=model, texts=story(), vocab=150, force=True)
+        assert (counted.counts() != story_model.counts()).nnz == 0
+    assert arrays_of(model) == arrays_of(Path(story_model.path))
+
+
+def scanner(monkeypatch, refusals, only=""):
+    """Refuses the first renames of each path, as Windows does while a virus scanner reads it."""
+    tries = Counter()
+
+    def patch(name, real):
+        def refusing(source, target):
+            tries[source] += 1
+            if tries[source] <= refusals and only in str(source):
+                raise PermissionError(13, "Access is denied")
+            real(source, target)
+
+        monkeypatch.setattr(os, name, refusing)
+
+    patch("rename", os.rename)
+    patch("replace", os.replace)
+    monkeypatch.setattr("ngram.renaming.PAUSES", (0, 0, 0))
+
+
+@pytest.mark.parametrize("name", ["m.zarr", "new.zarr"])
+def test_a_refused_rename_is_tried_again(model, monkeypatch, name):
+    scanner(monkeypatch, 2, ".draft")
+    assert (
+        ngram.count(output=model.with_name(name), texts=story(9), vocab=60, force=True).vocab == 60
+    )
+
+
+@pytest.mark.parametrize("only", [".draft", "zarr.json"])
+def test_a_rename_that_stays_refused_loses_neither_model(model, monkeypatch, only):
+    scanner(monkeypatch, 99, only)
+    with pytest.raises(ngram.NgramError, match="virus scanner") as refused:
+        ngram.count(output=model, texts=story(9), vocab=60, force=True)
+    kept = str(refused.value).split("The finished model is ")[1]
+    assert (ngram.info(model)["vocab"], ngram.info(kept)["vocab"]) == (150, 60)

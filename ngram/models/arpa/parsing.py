@@ -71,6 +71,8 @@ class ArpaFile:
                 end = marker.start() if marker else len(text)
                 if marker and text[text.rfind(b"\n", 0, end) + 1 : end].strip():
                     continue  # a word, not a line of its own
+                if marker and section < 0 and not marker["data"]:
+                    continue  # CMU-SLM and Sphinx explain the format before they begin
                 part = text[start:end]
                 if section > 0:
                     yield Lines(section, number, part)

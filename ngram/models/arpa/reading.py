@@ -113,9 +113,7 @@ def _spill(
     for n, section in groupby(arpa, key=lambda lines: lines.n):
         if n == 1:
             tokenizer, lexicon, unigrams = _read_words(arpa, section, workers.budget)
-            absent = np.array(
-                [[token] for token in (BOUNDARY, 1) if token not in unigrams[0]], np.int32
-            )
+            absent = np.array([] if 1 in unigrams[0] else [1], np.int32)
             missing = (
                 absent.reshape(-1, 1),
                 np.full(len(absent), MISSING, np.float32),
@@ -163,6 +161,12 @@ def _read_words(
     ids, probs, backoffs = (np.concatenate(column) for column in zip(*parts, strict=True))
     if not len(ids):
         raise NgramError(f"{arpa.source.name} has no 1-grams")
+    marks = {START_PIECE: START, BOUNDARY_PIECE: BOUNDARY}
+    if lacked := [mark for mark, token in marks.items() if token not in ids]:
+        raise NgramError(
+            f"{arpa.source.name} has no {' or '.join(lacked)} among its 1-grams, so it cannot score"
+            " sentences: estimate it again with sentence marks"
+        )
     tokenizer = WordTokenizer(
         decode(listing.getvalue(), arpa.source.name, arpa.encoding).text.encode()
     )

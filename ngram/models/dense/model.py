@@ -43,6 +43,8 @@ class DenseModel(Model):
 
     def __init__(self, tokenizer: Tokenizer, counts: Ints, smoothing: str = "kneser-ney") -> None:
         check_smoothing(smoothing)
+        if not counts.ndim or set(counts.shape) != {tokenizer.vocab}:
+            raise NgramError("each axis of a dense model's counts has a place for each token")
         self.tokenizer, self.counts, self.smoothing = tokenizer, counts, smoothing
         self.order = counts.ndim - 1
 
@@ -112,7 +114,10 @@ class DenseModel(Model):
         return np.where(seen, *discounts.floor_shares(int(seen.sum()), self.vocab))
 
     def log_probs(self, contexts: Ints, tokens: Ints) -> Floats:
-        contexts, tokens = within_paragraph(np.asarray(contexts)), np.asarray(tokens)
+        contexts, tokens = self.check_query(contexts, tokens)
+        if missing := self.order - contexts.shape[1]:  # an unknown token cuts a context short
+            contexts = np.column_stack([np.full((len(tokens), missing), self.vocab), contexts])
+        contexts = within_paragraph(contexts.astype(np.int64))
         known, columns = tokens < self.vocab, np.minimum(tokens, self.vocab - 1)
         rows, seen = np.zeros(len(tokens), np.int64), np.ones(len(tokens), bool)
         probs = self._floor[tokens]

@@ -87,6 +87,7 @@ class SparseModel(Model):
         return match.probs
 
     def distribution(self, contexts: Ints) -> Floats:
+        contexts = self.check_contexts(contexts)
         probs = np.tile(self.unigrams[:-1], (len(contexts), 1))
         for k, rows in enumerate(self._rows(contexts)[1:], 1):
             for table, asked in self.tables.holding(k, rows):
@@ -102,7 +103,8 @@ class SparseModel(Model):
     def draw(self, contexts: Ints, uniforms: Floats, shape: Shape | None = None) -> Ints:
         if shape or self.smoothing != "kneser-ney":
             return super().draw(contexts, uniforms, shape)
-        tokens, left = np.full(len(contexts), -1, np.int64), uniforms.astype(np.float64)
+        contexts, left = self.check_draw(contexts, uniforms)
+        tokens = np.full(len(contexts), -1, np.int64)
         for k, rows in reversed(list(enumerate(self._rows(contexts)))):
             for table, asked in self.tables.holding(k, np.where(tokens < 0, rows, -1)):
                 arrays = table.indptr, table.indices, table.weights, table.backoffs, table.sums

@@ -1,6 +1,6 @@
 """Sources to a stream of tokens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,7 @@ class Tokens(NamedTuple):
 
 def token_stream(
     sources: Sequence[Source], tokenizer: Tokenizer, reading: ReadOptions, threads: int, doing: str
-) -> Iterator[Tokens]:
+) -> Generator[Tokens, None, None]:
     """The very tokens that `count` counts, with a heartbeat that says what one is `doing`."""
 
     def encode(passage: Passage) -> Tokens:

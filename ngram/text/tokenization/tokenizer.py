@@ -1,5 +1,7 @@
 """Words to tokens, and tokens back to text."""
 
+import io
+import re
 import threading
 from abc import ABC, abstractmethod
 from bisect import bisect_left
@@ -26,15 +28,30 @@ from ngram.text.tokenization.words import (
 BOUNDARY = 0
 BOUNDARY_PIECE, START_PIECE, UNKNOWN_PIECE = "</s>", "<s>", "<unk>"
 PIECE_KINDS = ("bpe", "unigram", "char")
-WHITESPACE = "whitespace"
+WHITESPACE, IDS = "whitespace", "ids"
 # The table of encoded words starts afresh past either size, which holds it under 60 MB.
 MOST_CACHED_WORDS, MOST_CACHED_TOKENS = 1 << 20, 1 << 22
 ENCODED_AT_ONCE = 1 << 15  # SentencePiece answers in Python lists, at 100 bytes or more a word
+_NUMBER = re.compile("[1-9][0-9]{0,8}")
 
 
 def id_type(vocab: int) -> np.dtype[Any]:
     """The narrowest type that holds every id up to `vocab` itself."""
     return np.dtype(np.uint16 if vocab < 1 << 16 else np.uint32)
+
+
+def check_text(text: object) -> None:
+    if not isinstance(text, str):
+        advice = ": decode it first" if isinstance(text, bytes | bytearray) else ""
+        raise NgramError(f"text must be a string, not {type(text).__name__}{advice}")
+
+
+def check_ids(ids: Ints, greatest: int) -> Ints:
+    """The ids, if they are from 0 to `greatest`. Kernels check no bounds, so their callers do."""
+    kind = ids.dtype.kind
+    if ids.size and (kind not in "iu" or ids.max() > greatest or (kind == "i" and ids.min() < 0)):
+        raise NgramError(f"token ids must be whole numbers below {greatest:,}")
+    return ids
 
 
 class Encoded(NamedTuple):
@@ -56,7 +73,7 @@ class Tokenizer(ABC):
     @property
     def ready(self) -> bool:
         """Whether it takes ready-made words, one sentence a line, rather than prose."""
-        return self.kind == WHITESPACE
+        return self.kind in (WHITESPACE, IDS)
 
     @property
     @abstractmethod
@@ -88,6 +105,8 @@ class Tokenizer(ABC):
 
     def piece(self, token: int) -> str:
         """One of `pieces`, without the memory that millions of strings take."""
+        if not 0 <= token <= self.vocab + 1:
+            raise NgramError(f"token ids must be whole numbers below {self.vocab:,}")
         data, indptr = self.spaced_pieces
         return str(data.data[indptr[token] + 1 : indptr[token + 1]], "utf-8")
 
@@ -99,6 +118,7 @@ class Tokenizer(ABC):
         return self.encode_words(self.split(text))[0]
 
     def split(self, text: str) -> Words:
+        check_text(text)
         return split_points(code_points(text if text.endswith("\n") else text + "\n"), self.ready)
 
     def encode_words(self, words: Words, continued: bool = False) -> Encoded:
@@ -115,9 +135,10 @@ class Tokenizer(ABC):
 
     def decode(self, tokens: Ints) -> str:
         """The folded text, one paragraph a line."""
-        ids = np.asarray(tokens).astype(np.int32)
-        if ids.size and not 0 <= ids.min() <= ids.max() <= self.vocab:
-            raise NgramError(f"token ids must be whole numbers below {self.vocab:,}")
+        ids = check_ids(np.asarray(tokens), self.vocab)
+        if ids.ndim != 1:
+            raise NgramError("decode takes one row of token ids")
+        ids = ids.astype(np.int32)
         text = take_rows(*self._written, ids)[0].tobytes().decode(errors="replace")
         text = text.replace("\n ", "\n").removeprefix(" ") if self.ready else join_spellings(text)
         return text.removesuffix("\n")
@@ -140,6 +161,8 @@ class Tokenizer(ABC):
 @lru_cache(maxsize=1)  # a worker gets it with every task, and keeps its table of words
 def open_tokenizer(kind: str, data: bytes) -> Tokenizer:
     """The tokenizer that has this `kind` and `data`."""
+    if kind == IDS:
+        return IdTokenizer(data)
     return WordTokenizer(data) if kind == WHITESPACE else PieceTokenizer(kind, data)
 
 
@@ -174,6 +197,7 @@ class PieceTokenizer(Tokenizer):
         return from_lists([row or [BOUNDARY] for row in rows])
 
     def encode_ids(self, distinct: Spellings, ids: Ints, continued: bool) -> Encoded:
+        check_ids(ids, len(distinct.fingerprints) - 1)
         with self._lock:
             if (
                 self._cached.size > MOST_CACHED_WORDS
@@ -224,18 +248,38 @@ def _without_first_spaces(encoded: Encoded, continued: bool) -> Encoded:
     return Encoded(encoded.tokens[keep], places[encoded.indptr], encoded.sizes)
 
 
-class WordTokenizer(Tokenizer):
-    """Ready-made words, each one token. `data` lists them in UTF-8, one a line, from id 2."""
+class ReadyTokenizer(Tokenizer):
+    """Ready-made words, each one token."""
+
+    @cached_property
+    def pieces(self) -> list[str]:
+        return self._spaced().decode(errors="replace").split(" ")[1:]
+
+    @abstractmethod
+    def _find(self, distinct: Spellings) -> Ints:
+        """The id of each spelling, as uint32. The empty one is the boundary."""
+
+    def encode_ids(self, distinct: Spellings, ids: Ints, continued: bool) -> Encoded:
+        sizes = np.diff(distinct.utf8_indptr())
+        return Encoded(self._find(distinct).take(ids), np.arange(len(ids) + 1), sizes + (sizes > 0))
+
+    def encode_spellings(self, spellings: Sequence[str]) -> tuple[Ints, Ints]:
+        line = " ".join(join_spellings(spelling) or "\n" for spelling in spellings)
+        return self.encode_words(split_points(code_points(line), ready=True))[:2]
+
+    @property
+    def _written(self) -> tuple[Ints, Ints]:
+        return self.lined_pieces
+
+
+class WordTokenizer(ReadyTokenizer):
+    """`data` lists the words in UTF-8, one a line, from id 2."""
 
     kind, unknown = WHITESPACE, 1
 
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.vocab = 2 + data.count(b"\n")
-
-    @cached_property
-    def pieces(self) -> list[str]:
-        return [BOUNDARY_PIECE, UNKNOWN_PIECE, *self.data.decode().split("\n")[:-1]]
 
     @cached_property
     def lexicon(self) -> WordTable:
@@ -249,24 +293,38 @@ class WordTokenizer(Tokenizer):
             start = end
         return lexicon
 
-    def encode_ids(self, distinct: Spellings, ids: Ints, continued: bool) -> Encoded:
+    def _find(self, distinct: Spellings) -> Ints:
         tokens = self.lexicon.find(distinct.fingerprints)
         tokens[tokens < 0] = self.unknown
-        widths = 1 + sum(distinct.points >= limit for limit in (0x80, 0x800, 0x10000))
-        sizes = np.diff(np.concatenate([[0], np.cumsum(widths)])[distinct.indptr])
-        return Encoded(
-            tokens.view(np.uint32).take(ids), np.arange(len(ids) + 1), sizes + (sizes > 0)
-        )
-
-    def encode_spellings(self, spellings: Sequence[str]) -> tuple[Ints, Ints]:
-        line = " ".join(join_spellings(spelling) or "\n" for spelling in spellings)
-        return self.encode_words(split_points(code_points(line), ready=True))[:2]
-
-    @property
-    def _written(self) -> tuple[Ints, Ints]:
-        return self.lined_pieces
+        return tokens.view(np.uint32)
 
     def _spaced(self) -> bytes:
-        return (f" {BOUNDARY_PIECE} {UNKNOWN_PIECE} ".encode() + self.data.replace(b"\n", b" "))[
-            :-1
+        words = self.data.replace(b"\n", b" ")
+        return (f" {BOUNDARY_PIECE} {UNKNOWN_PIECE} ".encode() + words)[:-1]
+
+
+class IdTokenizer(ReadyTokenizer):
+    """A caller's own ids, each spelled as its number. `data` is the dictionary's size, in digits.
+
+    Every id but 0 is the caller's, so the unknown word lies one past the dictionary.
+    """
+
+    kind = IDS
+
+    def __init__(self, data: bytes) -> None:
+        if not data.isdigit():
+            raise NgramError("the model's tokenizer is damaged")
+        self.data = data
+        self.vocab = self.unknown = int(data)
+
+    def _find(self, distinct: Spellings) -> Ints:
+        ids = [
+            int(word) if _NUMBER.fullmatch(word) else self.unknown if word else BOUNDARY
+            for word in distinct.strings()
         ]
+        return np.minimum(ids, self.unknown).astype(np.uint32)
+
+    def _spaced(self) -> bytes:
+        numbers = io.BytesIO()
+        numbers.writelines(b" %d" % token for token in range(1, self.vocab))
+        return f" {BOUNDARY_PIECE}".encode() + numbers.getvalue()

@@ -28,6 +28,7 @@ from ngram.text.tokenization.word_table import Census
 from ngram.text.tokenization.words import Spellings, split_words
 
 KINDS = (*PIECE_KINDS, WHITESPACE)
+UPPER_UNKNOWN = "<UNK>"
 VOCAB_SIZES = range(8, 250_001)
 MOST_READY_WORDS = 1 << 24
 # Past either size, the census of prose forgets its rarer half. No budget changes them, so none
@@ -129,7 +130,10 @@ def _list_letters(blocks: Iterable[tuple[Spellings, Ints]]) -> Tokenizer:
 def _list_words(
     blocks: Iterable[tuple[Spellings, Ints]], budget: Budget, known: bytes
 ) -> Tokenizer:
-    """The `known` words, then every other in the order that they first appear."""
+    """The `known` words, then every other in the order that they first appear.
+
+    KenLM's queries take `<UNK>` for `<unk>`. Left out of the list, it is unknown here too.
+    """
     lexicon, listing = WordTokenizer(known).lexicon, io.BytesIO()
     listing.write(known)
     for spellings, _ in blocks:
@@ -138,7 +142,7 @@ def _list_words(
             raise NgramError(
                 f"the text holds {min(reserved)}: remove it, as each line gets its own"
             )
-        listing.write("".join(f"{w}\n" for w in words).encode())
+        listing.write("".join(f"{w}\n" for w in words if w != UPPER_UNKNOWN).encode())
         check_words(lexicon.size, budget)
     return WordTokenizer(listing.getvalue())
 

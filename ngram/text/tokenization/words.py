@@ -70,6 +70,12 @@ class Spellings:
         firsts = np.arange(0, len(halves), 2, dtype=np.int32)
         return Spellings(self.fingerprints, *take_rows(self.points, halves, firsts))
 
+    def utf8_indptr(self) -> Ints:
+        """Where each spelling starts when they are written end to end in UTF-8."""
+        widths = 1 + sum(self.points >= limit for limit in (0x80, 0x800, 0x10000))
+        starts: Ints = np.concatenate([[0], np.cumsum(widths, dtype=np.int64)])[self.indptr]
+        return starts
+
     def strings(self) -> list[str]:
         """The spellings exactly as they were found."""
         text, ends = text_of(self.points), self.indptr.tolist()

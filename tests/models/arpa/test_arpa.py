@@ -1,5 +1,7 @@
 import gzip
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -69,8 +71,9 @@ def imported(folder, text):
         "\ufeffMade by a toolkit\n\n" + ARPA.replace("\t", "  ").replace("=", "= ").rstrip(),
         ARPA.replace("<unk>", "<UNK>").replace("-0.05", "-5E-2").replace("-99", "-inf"),
         ARPA.replace("-0.6\tb </s>", "-0.6\tb </s>\t-1\n-0.1\t<s> <s>\t-0.3\n-3\t</s> <s>"),
+        "The data begin at \\data\\\n\\1-grams:\np_1 wd_1 bo_wt_1\n\\end\\\n\n" + ARPA,
     ],
-    ids=["plain", "CRLF", "UTF-16", "spaces", "spellings", "IRSTLM"],
+    ids=["plain", "CRLF", "UTF-16", "spaces", "spellings", "IRSTLM", "CMU-SLM"],
 )
 def test_import_scores_as_the_format_defines(tmp_path, text):
     expected = [arpa_score(ARPA, line) for line in LINES]
@@ -100,6 +103,8 @@ def test_an_imported_model_predicts_and_samples(tmp_path):
         (ARPA.replace("b b a", "<s> a b"), "'<s> a b' is listed twice"),
         (ARPA.replace("-0.9\tb", "-1\ta\n-0.9\tb"), "'a' is listed twice"),
         (ARPA[:-8], "cut short"),
+        (ARPA.replace("<s>", "c"), "no <s> among its 1-grams"),
+        (ARPA.replace("</s>", "c"), "no </s> among its 1-grams"),
         ("A novel.\n", "not an ARPA file"),
         (b"mmap lm http://kheafield.com/code format version 5\n\0", "KenLM binary.*ARPA"),
     ],
@@ -160,3 +165,22 @@ def test_both_spellings_of_unk_and_lines_that_keep_their_ends(tmp_path):
     text = ARPA.replace("-0.9\tb", "-3\t<UNK>\n-0.9\tb")
     expected = [arpa_score(text, line) for line in ("<UNK>", "c")]
     np.testing.assert_allclose(log10_scores(["<UNK>\n", "c\n"], imported(tmp_path, text)), expected)
+
+
+def test_upper_case_unk_in_a_corpus_is_unk_as_in_kenlm(tmp_path):
+    text = "the <UNK> came in\nthe boats went <UNK>"
+    model = ngram.count(output=tmp_path / "m", texts=text, tokenizer="whitespace")
+    ngram.export(model, tmp_path / "m.arpa")
+    arpa = (tmp_path / "m.arpa").read_text()
+    assert "<UNK>" not in arpa and "the <unk> came" in arpa
+    scores = log10_scores(["the <UNK> came", "the gull came"], model)
+    np.testing.assert_allclose(scores, arpa_score(arpa, "the <unk> came"), atol=1e-5)
+
+
+def test_an_export_clears_what_a_killed_one_left(tmp_path, story_model):
+    killed = "import os, sys, ngram.api.converting as c; c.write_arpa = lambda *_: os._exit(9)"
+    command = [sys.executable, "-c", f"{killed}; c.export(*sys.argv[1:])", story_model.path]
+    assert subprocess.run([*command, tmp_path / "m[1].arpa"]).returncode == 9
+    (tmp_path / ".m[1].arpa.notes").touch()
+    ngram.export(story_model, tmp_path / "m[1].arpa")
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".m[1].arpa.notes", "m[1].arpa"]

@@ -1,0 +1,51 @@
+"""What a model records of each input, so that an update can tell what it has counted."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ngram.arrays import Ints
+from ngram.places import is_remote
+from ngram.storage.arrays import Stored
+from ngram.text.sources import Source
+
+UNRECORDED = "00" * 8
+
+
+class Input(NamedTuple):
+    """In hexadecimal: the content's SHA-256, and short hashes of a file's full path and name."""
+
+    content: str
+    path: str = UNRECORDED
+    name: str = UNRECORDED
+
+    @classmethod
+    def of(cls, source: Source, content: str) -> Self:
+        if source.path is None or not source.repeatable:
+            return cls(content)
+        path = source.path if is_remote(source.path) else source.path.resolve()
+        return cls(content, _short_hash(str(path)), _short_hash(source.path.name))
+
+
+def input_arrays(inputs: Iterable[Input]) -> dict[str, Ints]:
+    """The arrays that store them."""
+    rows = np.frombuffer(bytes.fromhex("".join(map("".join, sorted(inputs)))), np.uint8)
+    contents, places = np.split(rows.reshape(-1, 48), [32], axis=1)
+    return {"inputs": contents, **({"input_paths": places} if places.any() else {})}
+
+
+def stored_inputs(stored: Stored) -> list[Input]:
+    contents = [row.tobytes().hex() for row in stored.read("inputs")]
+    if "input_paths" not in stored:
+        return [Input(content) for content in contents]
+    return [
+        Input(content, row[:8].tobytes().hex(), row[8:].tobytes().hex())
+        for content, row in zip(contents, stored.read("input_paths"), strict=True)
+    ]
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(os.fsencode(os.path.normcase(text))).hexdigest()[: len(UNRECORDED)]
