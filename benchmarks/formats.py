@@ -21,6 +21,8 @@ from lsprotocol import types as lsp
 from pygls.lsp.client import LanguageClient
 
 from benchmarks.processes import NGRAM, ngram_command
+from ngram import proofread
+from ngram.reports.docx.copies import reviewed_copy
 from ngram.text.formats import read_document
 from ngram.text.sources import Source
 
@@ -55,6 +57,14 @@ def time_command(path: Path) -> tuple[float, int]:
     """Seconds for the whole process, and the number of findings."""
     run = ngram_command("proofread", "--format", "json", path)
     return run.seconds, run.output.count("\n")
+
+
+def time_tracking(path: Path) -> tuple[float, int]:
+    """Seconds to write a Word file's findings as tracked changes, and the number of findings."""
+    review = proofread(path, sensitivity="high")
+    started = time.perf_counter()
+    reviewed_copy(review, track_changes=True)
+    return time.perf_counter() - started, len(review.findings)
 
 
 async def time_edits(path: Path) -> list[float]:
@@ -110,6 +120,8 @@ def main(novel: Path, words: int, repeats: int, also: tuple[Path, ...]) -> None:
         for i, seconds in enumerate(times):
             ratio, found = seconds / times[0], rounds[0][i][1]
             print(f"{paths[i].name:12} {seconds:5.2f} s  {ratio:4.2f}x text  {found} findings")
+        seconds, found = time_tracking(Path(folder) / "novel.docx")
+        print(f"novel.docx   {seconds:5.2f} s to write {found} findings as tracked changes")
         for path in paths[:3]:
             delays = sorted(1000 * s for s in asyncio.run(time_edits(path)))
             middle = statistics.median(delays)
