@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from rapidfuzz.distance import DamerauLevenshtein
+
 from ngram.book.review import Review
 from ngram.book.spans import rewrite
 from ngram.errors import NgramError
@@ -22,7 +24,8 @@ from ngram.text.formats.edits import Change, is_possible, minimal_changes
 from ngram.text.formats.folders import REVIEWED_MARK
 from ngram.text.formats.prose import LINE_BREAK
 
-SURE = 0.5  # the confidence from which accepting a change is more likely right than wrong
+SURE = 0.5  # the confidence from which a mistake is more likely than not
+FURTHEST_RESPELLING = 2  # edits: a word further from every known one is often an invented name
 
 
 class _Mark(NamedTuple):
@@ -63,7 +66,11 @@ def tracked_copy(
 
 
 def sure_fix(finding: Finding) -> str | None:
-    return finding.suggestions[0] if finding.suggestions and finding.confidence >= SURE else None
+    if not finding.suggestions or finding.confidence < SURE:
+        return None
+    fix = finding.suggestions[0]
+    distance = DamerauLevenshtein.distance(finding.text.lower(), fix.lower())
+    return None if finding.kind == "spelling" and distance > FURTHEST_RESPELLING else fix
 
 
 def _open(data: bytes, document: Document) -> WordText:

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from itertools import count, pairwise
 
 import pytest
@@ -6,7 +7,8 @@ from lxml import etree
 
 from book.stand_in import proofread, write
 from ngram.book.spans import rewrite
-from ngram.reports.docx.copies import reviewed_copy, tracked_copy
+from ngram.proofreading.findings import Finding
+from ngram.reports.docx.copies import reviewed_copy, sure_fix, tracked_copy
 from ngram.text.formats import corrected, earlier_review
 from reports.docx.programs import libreoffice, needs_libreoffice, needs_pandoc, pandoc
 from text.formats.samples import busy_word_file, paragraph, read, run, unzipped, word_file, zipped
@@ -172,6 +174,12 @@ def test_changes_are_minimal_and_an_unsure_finding_is_a_comment_alone(tmp_path):
     assert [change.findtext(f"*/{W}delText") for change in ours(copy, "del")] == [" of", "eh"]
     assert read("a.docx", copy).text == "Zorp said, hello to one of the men."
     assert len(elements(copy, "comment", "word/comments.xml")) == 4
+
+
+def test_a_far_respelling_is_not_sure():
+    finding = Finding("a", 0, 6, 1, 1, "Encela", "spelling", "", ("Unseal",), 0.9)
+    assert sure_fix(finding) is None
+    assert sure_fix(replace(finding, text="Unsael")) == "Unseal"
 
 
 def statuses(folder, data):
