@@ -1,6 +1,6 @@
 import pytest
 
-from ngram.proofreading.analysis.line_end_hyphens import Rejoined
+from ngram.proofreading.line_end_hyphens import Rejoined
 from ngram.text.document import plain_document
 
 

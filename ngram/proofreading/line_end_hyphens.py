@@ -78,9 +78,9 @@ def _hyphenated(fix: str, typed: str, at: int) -> str:
     >>> _hyphenated("received", "recieved", 2)
     're-ceived'
     """
-    for _, i, j, k, m in Levenshtein.opcodes(typed, fix):
-        if i <= at < j:
-            place = min(k + at - i, m)
+    for step in Levenshtein.opcodes(typed, fix):
+        if step.src_start <= at < step.src_end:
+            place = min(step.dest_start + at - step.src_start, step.dest_end)
             is_inside = place > 0 and fix[place - 1 : place + 1].isalpha() and place < len(fix)
             return f"{fix[:place]}-{fix[place:]}" if is_inside else fix
     return fix
