@@ -29,5 +29,5 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[cluster,dev]'
+	$(BIN)/pip install --quiet --editable '.[all,dev]'
 	touch $@ $(VENV)/.installed

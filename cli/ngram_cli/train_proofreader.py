@@ -10,11 +10,13 @@ from ngram_cli.console import show_notes
 from ngram_corpora import entries
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.argument("fiction", type=FOLDER)
 @click.option("--scowl", type=FOLDER, help="SCOWL's lists. Given these, rebuild the lexicon first.")
+@click.option("--cmudict", type=FILE, help="The file cmudict.dict, which the lexicon also needs.")
 @click.option(
     "--keep-syntax", is_flag=True, help="Keep the syntax network, which is slow to train."
 )
@@ -22,9 +24,19 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
     "--passes", default=3, type=click.IntRange(1), help="Times to put errors into a book."
 )
 @click.option("--epochs", default=3, type=click.IntRange(1), help="Times to read the examples.")
-def main(fiction: Path, scowl: Path | None, keep_syntax: bool, passes: int, epochs: int) -> None:
+def main(
+    fiction: Path,
+    scowl: Path | None,
+    cmudict: Path | None,
+    keep_syntax: bool,
+    passes: int,
+    epochs: int,
+) -> None:
     """Train on FICTION, which `ngram fetch fiction` fills, and replace the packaged data."""
     show_notes()
+    dictionaries = (scowl, cmudict) if scowl and cmudict else None
+    if (scowl or cmudict) and not dictionaries:
+        raise click.UsageError("the lexicon needs both --scowl and --cmudict")
     present = [entry for entry in entries("fiction") if (fiction / entry.file).exists()]
     counted, held_out = (
         [fiction / entry.file for entry in present if entry.held_out == held]
@@ -33,7 +45,7 @@ def main(fiction: Path, scowl: Path | None, keep_syntax: bool, passes: int, epoc
     if not counted or not held_out:
         raise click.UsageError(f"{fiction} does not hold the fiction corpus")
     try:
-        rebuild(counted, held_out, scowl, keep_syntax, passes, epochs)
+        rebuild(counted, held_out, dictionaries, keep_syntax, passes, epochs)
     except NgramError as error:
         raise click.ClickException(str(error)) from error
 

@@ -1,7 +1,7 @@
 """Precision and recall of findings against labels, with bootstrap intervals.
 
 An error is found when a flag overlaps it. A flag wider than both three words and the error finds
-nothing, and a flag that finds nothing is a false alarm.
+nothing, and a flag that finds nothing is a false alarm, unless it is on an optional error.
 """
 
 from collections.abc import Iterable, Sequence
@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngram.arrays import Floats, Ints
+from ngram.arrays import Bools, Floats, Ints
 from ngram.evaluation.labelled import Labelled
 from ngram.proofreading.findings import Finding
+from ngram.proofreading.training.errors.injection import LabelledError
 
 WIDEST_FLAG = 3  # words
 RESAMPLES = 1000
@@ -85,6 +86,21 @@ class Outcome:
         return list(zip(recall.tolist(), precision.tolist(), strict=True))
 
 
+def finding(
+    source: str, spans: Sequence[tuple[int, int]], errors: Sequence[LabelledError]
+) -> Bools:
+    """Whether each span finds each error: a row an error."""
+    starts, ends = np.array(spans, int).reshape(-1, 2).T
+    widths = np.array([len(source[start:end].split()) for start, end in spans], int)
+    rows = [
+        (starts < each.end)
+        & (ends > each.start)
+        & (widths <= max(WIDEST_FLAG, len(each.wrong.split())))
+        for each in errors
+    ]
+    return np.array(rows, bool).reshape(len(errors), len(spans))
+
+
 def judge(documents: Sequence[Labelled], findings: Iterable[Sequence[Finding]]) -> Outcome:
     """Set each document's findings against its errors."""
     words: list[int] = []
@@ -96,17 +112,16 @@ def judge(documents: Sequence[Labelled], findings: Iterable[Sequence[Finding]]) 
         words += [
             len(source[a:b].split()) for a, b in zip([0, *edges], [*edges, None], strict=True)
         ]
-        starts, ends = (np.array([getattr(f, end) for f in flags], int) for end in ("start", "end"))
-        widths = np.array([len(source[flag.start : flag.end].split()) for flag in flags], int)
+        starts = np.array([flag.start for flag in flags], int)
+        finds = finding(source, [(flag.start, flag.end) for flag in flags], errors)
         confidence = np.array([flag.confidence for flag in flags], float)
-        useful = np.zeros(len(flags), bool)
-        for error in errors:
-            hits = (starts < error.end) & (ends > error.start)
-            hits &= widths <= max(WIDEST_FLAG, len(error.wrong.split()))
-            useful |= hits
-            kinds.append(error.kind)
-            found_at.append(confidence[hits].max(initial=MISSED))
-        error_places.append(before + np.searchsorted(edges, [error.start for error in errors]))
+        useful, counted = (
+            finds.any(axis=0),
+            [i for i, each in enumerate(errors) if not each.optional],
+        )
+        kinds += [errors[i].kind for i in counted]
+        found_at += [confidence[finds[i]].max(initial=MISSED) for i in counted]
+        error_places.append(before + np.searchsorted(edges, [errors[i].start for i in counted]))
         alarm_places.append(before + np.searchsorted(edges, starts[~useful]))
         alarm_at.append(confidence[~useful])
     return Outcome(

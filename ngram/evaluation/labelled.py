@@ -85,6 +85,10 @@ def _labelled(record: Any, place: str) -> Labelled:
 
 def _error(record: Any, text: str, place: str) -> LabelledError:
     match record:
+        case {"start": int(start), "end": int(end), "optional": True} if (
+            0 <= start <= end <= len(text)
+        ):
+            return LabelledError(start, end, text[start:end], "", "optional", optional=True)
         case {"start": int(start), "end": int(end), "wrong": str(wrong), "right": str(right)}:
             if not 0 <= start <= end <= len(text) or text[start:end] != wrong:
                 raise NgramError(

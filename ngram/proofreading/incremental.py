@@ -9,6 +9,7 @@ from itertools import accumulate
 from ngram.proofreading.analysis.tokens import Tokens
 from ngram.proofreading.detections import Detection, locate
 from ngram.proofreading.findings import Finding
+from ngram.proofreading.line_end_hyphens import Rejoined
 from ngram.proofreading.pipeline import Pipeline
 from ngram.proofreading.proofreader import Proofreader
 from ngram.text.document import Document
@@ -37,7 +38,8 @@ class Session:
 
     def check(self, document: Document) -> list[Finding]:
         """All the findings in the document as it now stands."""
-        text, draft = document.text, self._drafts.get(document.path)
+        whole = Rejoined(document)
+        text, draft = whole.text, self._drafts.get(document.path)
         self._texts[document.path], paragraphs = text, text.split("\n")
         keys = list(zip(["", *paragraphs], paragraphs, [*paragraphs[1:], ""], strict=False))
         if draft is None or len(text) < SHORT or not self._update(draft, paragraphs, keys):
@@ -48,7 +50,7 @@ class Session:
         return locate(
             document,
             (
-                each.moved(at)
+                whole.restored(each.moved(at))
                 for key, at in zip(keys, _starts(paragraphs), strict=False)
                 for each in draft.found[key]
             ),

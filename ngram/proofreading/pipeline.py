@@ -1,28 +1,46 @@
-"""The proofreader's steps in order: analyse, propose and rank, apply rules, calibrate, merge."""
+"""The proofreader's steps in order: analyse, propose, rank, apply rules, and merge."""
 
-from collections.abc import Iterable, Sequence
-from math import exp
+from collections.abc import Callable, Iterable, Sequence
+from math import log
+from typing import NamedTuple
 
-import numpy as np
-
-from ngram.arrays import Floats
 from ngram.models.base import Model
-from ngram.progress import note
 from ngram.proofreading.analysis.book_stats import BookStats
 from ngram.proofreading.analysis.context import Context
-from ngram.proofreading.analysis.tokens import Tokens
+from ngram.proofreading.analysis.tokens import Tokens, before
 from ngram.proofreading.analysis.vocabulary import Vocabulary
-from ngram.proofreading.detections import Detection
-from ngram.proofreading.findings import KINDS, Evidence
-from ngram.proofreading.ranking.calibration import Density
-from ngram.proofreading.ranking.classifier import sigmoid
-from ngram.proofreading.ranking.explaining import Explainer
+from ngram.proofreading.candidates.generate import Candidates
+from ngram.proofreading.detections import LIKELY, Detection, chance_of, log_odds_of, merged
+from ngram.proofreading.ranking.detecting import detect
+from ngram.proofreading.ranking.habits import BookHabits
 from ngram.proofreading.ranking.ranker import rank
 from ngram.proofreading.ranking.weights import trained
 from ngram.proofreading.rules import apply_rules
 
 LEAST_PRIORITY = 0.005
-FOREIGN_WORDS = 12  # fewer than this in another language are passed over without a note
+# A book with fewer likely mistakes than a typical draft has fewer real ones among the rest, too.
+TYPICAL_RATE, RATE_PRIOR, CLEANNESS_WEIGHT = 0.002, 3_000, 0.8  # for each word; words; a power
+# A further step, which may add detections and change the odds of those that it is given.
+Review = Callable[[Context, list[Detection]], list[Detection]]
+
+
+class Cutoff(NamedTuple):
+    """What is shown: all of at least this `priority`, and then more, down to the `floor`, while
+    the false alarms to be expected of them all stay within so many `alarms` for 1,000 words."""
+
+    priority: float
+    floor: float = 1.0
+    alarms: float = 0.0
+
+    def least(self, detections: list[Detection], words: int) -> float:
+        """The least priority to show of a whole book's detections."""
+        least, room = self.priority, self.alarms * words / 1000
+        for priority in sorted((each.priority for each in detections), reverse=True):
+            room -= 1 - priority
+            if room < 0 or priority < self.floor:
+                break
+            least = min(least, priority)
+        return max(least, LEAST_PRIORITY)
 
 
 class Pipeline:
@@ -34,67 +52,47 @@ class Pipeline:
         model: Model | None,
         accepted: Iterable[str] = (),
         learnt: Sequence[str] = (),
+        variety: str | None = None,
+        review: Review | None = None,
     ) -> None:
         self.model, self.vocabulary = model, Vocabulary(accepted)
         self.tokens = Tokens(text, self.vocabulary)
         others = [Tokens(each, self.vocabulary) for each in learnt]
         self.stats = BookStats(self.vocabulary, [self.tokens, *others])
-        self._density: Density | None = None
+        self.foreign: list[int] = []  # where each paragraph in another language begins
+        self._variety, self._review = variety, review
+        self._habits: BookHabits | None = None
+        self._cleanness: float | None = None
+        self._least = 1.0
 
-    def check(self, cutoff: float, tokens: Tokens | None = None) -> list[Detection]:
-        """The detections of at least this priority, in text order.
+    def check(self, cutoff: Cutoff, tokens: Tokens | None = None) -> list[Detection]:
+        """The detections that pass the cutoff, in text order.
 
-        The first call checks the whole text, and finds how dense its errors are. Later calls may
-        give a part of it, as since edited.
+        The first call checks the whole text, and learns the book's habits. Later calls may give a
+        part of it, as since edited.
         """
         tokens = self.tokens if tokens is None else tokens
-        context, networks = Context(tokens, self.stats, self.model), trained()
-        ranking, ruled = rank(context, networks), list(apply_rules(context))
-        log_odds = ranking.located[ranking.best]
-        if self._density is None:
-            self._note_language(context)
-            words = int((tokens.is_word & ~context.foreign).sum())
-            self._density = Density(log_odds, ranking.kinds, words, networks.calibration)
-        shifts = self._density.shifts(ranking.kinds, log_odds)
-        explainer, least = Explainer(context, ranking), max(cutoff, LEAST_PRIORITY)
-        ranked = [
-            _calibrated(explainer.detection(int(ranking.best[i]), float(log_odds[i])), shifts[i])
-            for i in np.flatnonzero(sigmoid(log_odds + shifts[:, 0]) >= least)
+        context = Context(tokens, self.stats, self.model, self._variety)
+        candidates = Candidates(context)
+        ranking = rank(candidates, trained())
+        if self._habits is None:
+            self._habits = BookHabits(context, ranking, trained().calibration)
+            firsts = context.foreign & ~tokens.is_end & before(tokens.is_end)
+            self.foreign = tokens.starts[firsts].tolist()
+        # Likely detections are always made, since they tell how clean the book is.
+        lowest = 0 if self._review else min(cutoff.priority, cutoff.floor, LIKELY)
+        considered = log_odds_of(max(lowest, LEAST_PRIORITY))
+        ranked = list(detect(candidates, ranking, self._habits, considered))
+        found = merged(list(apply_rules(context)), ranked, len(tokens.text))
+        if self._review:
+            found = self._review(context, found)
+        if self._cleanness is None:
+            likely = sum(each.log_odds >= log_odds_of(LIKELY) for each in found)
+            rate = (likely + TYPICAL_RATE * RATE_PRIOR) / (tokens.words + RATE_PRIOR)
+            self._cleanness = CLEANNESS_WEIGHT * min(log(rate / TYPICAL_RATE), 0)
+            self._least = cutoff.least(found, tokens.words)
+        return [
+            each._replace(confidence=chance_of(each.log_odds + self._cleanness))
+            for each in found
+            if each.priority >= self._least
         ]
-        by_kind = dict(zip(KINDS, self._density.shifts(np.arange(len(KINDS))), strict=True))
-        by_rules = [_calibrated(each, by_kind[each.kind]) for each in ruled]
-        merged = _merged(by_rules, ranked, len(tokens.text))
-        return [each for each in merged if each.priority >= least]
-
-    @staticmethod
-    def _note_language(context: Context) -> None:
-        foreign = int((context.foreign & context.tokens.is_word).sum())
-        if foreign >= FOREIGN_WORDS or 2 * foreign > context.tokens.words:
-            note(f"{foreign:,} words seem not to be English, and were not checked.")
-
-
-def _calibrated(detection: Detection, shifts: Floats) -> Detection:
-    detail = f"errors of this kind seem {exp(shifts[1]):.2g} times as common here as usual"
-    evidence = (*detection.evidence, Evidence("density", detail))
-    priority, confidence = sigmoid(detection.log_odds + shifts).tolist()
-    return detection._replace(evidence=evidence, priority=priority, confidence=confidence)
-
-
-def _merged(by_rules: list[Detection], ranked: list[Detection], size: int) -> list[Detection]:
-    """One detection for each mistake. Where a rule and the ranker agree, the rule explains it."""
-    kept: list[Detection] = []
-    owner = np.full(size + 1, -1, np.int32)
-    sure = [each for each in by_rules if each.log_odds >= 0]
-    unsure = [each for each in by_rules if each.log_odds < 0]
-    for group in (sure, unsure + ranked):
-        for each in sorted(group, key=lambda each: -each.priority):
-            rival = int(owner[each.start : each.end].max(initial=-1))
-            if rival < 0:
-                owner[each.start : each.end] = len(kept)
-                kept.append(each)
-            else:
-                kept[rival] = kept[rival]._replace(
-                    priority=max(kept[rival].priority, each.priority),
-                    confidence=max(kept[rival].confidence, each.confidence),
-                )
-    return sorted(kept, key=lambda each: each.start)

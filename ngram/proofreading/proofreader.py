@@ -8,18 +8,24 @@ from typing import overload
 
 import numpy as np
 
-from ngram.choices import METHODS, SENSITIVITIES, require
+from ngram.arrays import Ints
+from ngram.choices import METHODS, SENSITIVITIES, VARIETIES, require
 from ngram.errors import NgramError
 from ngram.models.loading import ModelLike, as_model
+from ngram.places import PathLike
+from ngram.progress import note
 from ngram.proofreading.analysis.adaptation import AdaptedModel
 from ngram.proofreading.detections import Detection, locate
 from ngram.proofreading.findings import KINDS, RULES, Finding
-from ngram.proofreading.pipeline import Pipeline
+from ngram.proofreading.line_end_hyphens import Rejoined
+from ngram.proofreading.pipeline import Cutoff, Pipeline, Review
 from ngram.proofreading.surprise import THRESHOLD, surprises
 from ngram.text.document import Document, plain_document
 
-# The least priority that is reported at each sensitivity.
-CUTOFFS = dict(zip(SENSITIVITIES, (0.95, 0.5, 0.38), strict=True))
+CUTOFFS = dict(
+    zip(SENSITIVITIES, (Cutoff(0.9), Cutoff(0.5, 0.25, 0.45), Cutoff(0.38, 0.04, 3.2)), strict=True)
+)
+MOST_PLACES = 12  # that a note lists
 Text = str | Document
 
 
@@ -30,7 +36,9 @@ class Proofreader:
     `ranker` it is the least priority to report, in place of the one that `sensitivity` sets.
     `ignore` names kinds of finding and rules to leave out, `words` are accepted as right, and
     `learn` holds the text of the writer's earlier books. Each of the three is one value or several.
-    Without a `language_model`, the other evidence is used alone.
+    Without a `language_model`, the other evidence is used alone. `variety` is "american" or
+    "british", and by default the book's own. A `thorough` check also asks pretrained transformers,
+    which are downloaded once, or read from the folder `thorough_models`.
     """
 
     def __init__(
@@ -44,6 +52,9 @@ class Proofreader:
         words: str | Iterable[str] = (),
         learn: Text | Iterable[Text] = (),
         language_model: bool = True,
+        variety: str | None = None,
+        thorough: bool = False,
+        thorough_models: PathLike | None = None,
     ) -> None:
         self.method, self.ignore = method, frozenset(_strings("ignore", ignore))
         self.words = _strings("words", words)
@@ -55,8 +66,14 @@ class Proofreader:
             raise NgramError(f"the threshold must be from 0 to 1, not {threshold!r}")
         if method == "surprise" and not language_model:
             raise NgramError("the surprise method needs a language model")
-        usual = THRESHOLD if method == "surprise" else CUTOFFS[sensitivity]
-        self.cutoff = usual if threshold is None else threshold
+        if variety is not None:
+            require("variety", variety, VARIETIES)
+        if method == "surprise" and thorough:
+            raise NgramError("the surprise method has no thorough check")
+        self._variety = variety
+        self._review = _thorough_review(thorough_models) if thorough else None
+        usual = Cutoff(THRESHOLD) if method == "surprise" else CUTOFFS[sensitivity]
+        self.cutoff = usual if threshold is None else Cutoff(threshold)
         self._learnt = [document.text for document in _documents(learn)]
         self.model = as_model(model) if language_model else None
         self._scorer = self.model
@@ -79,12 +96,15 @@ class Proofreader:
         Several are checked as one book, so names are learnt from them all.
         """
         documents = _documents(texts)
-        detections = self.detect("\n".join(document.text for document in documents))[0]
+        wholes = [Rejoined(document) for document in documents]
+        detections, pipeline = self.detect("\n".join(whole.text for whole in wholes))
+        foreign = np.array(pipeline.foreign if pipeline else [], int)
         starts, findings, at = [each.start for each in detections], [], 0
-        for document in documents:
-            end = at + len(document.text) + 1
+        for document, whole in zip(documents, wholes, strict=True):
+            end = at + len(whole.text) + 1
             own = detections[bisect_left(starts, at) : bisect_left(starts, end)]
-            findings.append(locate(document, (each.moved(-at) for each in own)))
+            findings.append(locate(document, (whole.restored(each.moved(-at)) for each in own)))
+            _note_foreign(document, whole, foreign[(foreign >= at) & (foreign < end)] - at)
             at = end
         return findings[0] if isinstance(texts, Text) else findings
 
@@ -95,15 +115,40 @@ class Proofreader:
         if self.method == "surprise":
             assert self._scorer is not None
             accepted = {word.lower() for word in self.words}
-            found = surprises(text, self._scorer, self.cutoff)
+            found = surprises(text, self._scorer, self.cutoff.priority)
             kept = [each for each in found if text[each.start : each.end].lower() not in accepted]
             return self.wanted(kept), None
-        pipeline = Pipeline(text, self._scorer, self.words, [*self._learnt, *others])
+        pipeline = Pipeline(
+            text, self._scorer, self.words, [*self._learnt, *others], self._variety, self._review
+        )
         return self.wanted(pipeline.check(self.cutoff)), pipeline
 
     def wanted(self, detections: list[Detection]) -> list[Detection]:
         """Those whose kind and rule are not turned off."""
         return [each for each in detections if self.ignore.isdisjoint((each.kind, each.rule))]
+
+
+def _thorough_review(folder: PathLike | None) -> Review:
+    from ngram.proofreading.thorough.install import installed
+
+    models = installed(folder)  # which first says if the extra is missing
+    from ngram.proofreading.thorough.review import ThoroughReview
+
+    return ThoroughReview(models)
+
+
+def _note_foreign(document: Document, whole: Rejoined, starts: Ints) -> None:
+    """Say where the paragraphs in another language are."""
+    if len(starts):
+        places = [
+            Detection(at, at + 1, "unknown-word", "", (), 0, ())
+            for at in starts[:MOST_PLACES].tolist()
+        ]
+        lines = ", ".join(str(each.line) for each in locate(document, map(whole.restored, places)))
+        more = f" and {len(starts) - MOST_PLACES:,} more" * (len(starts) > MOST_PLACES)
+        which = "paragraph at line" if len(starts) == 1 else "paragraphs at lines"
+        seem = "seems" if len(starts) == 1 else "seem"
+        note(f"{document.path}: skipped the {which} {lines}{more}, which {seem} not to be English.")
 
 
 def _strings(name: str, given: str | Iterable[str]) -> tuple[str, ...]:

@@ -28,5 +28,4 @@ def surprises(text: str, model: Model, threshold: float) -> Iterator[Detection]:
         start, end, chance = int(words.starts[i]), int(words.ends[i]), float(chances[i])
         message = "The model did not expect this here."
         evidence = Evidence("model", f"its probability is {chance:.2g}, under {threshold:g}")
-        found = Detection(start, end, "improbable-token", message, (), 0.0, (evidence,))
-        yield found._replace(priority=1 - chance, confidence=1 - chance)
+        yield Detection(start, end, "improbable-token", message, (), 0.0, (evidence,), 1 - chance)

@@ -82,7 +82,7 @@ def test_sets_are_read_however_they_were_saved(tmp_path):
     (tmp_path / "README.md").write_text("Not a set.")
     for each in read_sets([tmp_path]):
         assert [document.errors for document in each.documents] == [
-            [(1, 4, "Teh", "The", "unknown")]
+            [(1, 4, "Teh", "The", "unknown", False)]
         ]
     assert len(read_sets([tmp_path, tmp_path / "a.jsonl"])) == 2
 
@@ -108,3 +108,12 @@ def test_errors_put_into_clean_text_are_labelled_where_they_stand(tmp_path):
     ((document, errors),) = inject([tmp_path / "clean.txt"], rate=20).documents
     assert len(errors) > 5
     assert all(document.source[error.start : error.end] == error.wrong for error in errors)
+
+
+def test_a_flag_on_an_optional_error_is_neither_a_find_nor_a_false_alarm(tmp_path):
+    errors = [{"start": 0, "end": 3, "wrong": "Teh", "right": "The"}]
+    errors.append({"start": 4, "end": 7, "optional": True})
+    (tmp_path / "set.jsonl").write_text(json.dumps({"text": "Teh cta sat down.", "errors": errors}))
+    flags = [Finding("", at, at + 3, 1, 1, "", "spelling", "", (), 0.9) for at in (0, 4, 8)]
+    scores = judge(read_sets([tmp_path / "set.jsonl"])[0].documents, [flags]).scores()
+    assert (scores.precision.value, scores.recall.value) == (50, 100)

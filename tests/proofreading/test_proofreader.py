@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 import ngram
 from ngram import NgramError, contexts_of
 from ngram.proofreading import incremental
+from ngram.proofreading.detections import Detection, log_odds_of
 from ngram.proofreading.findings import KINDS, RULES
 from ngram.proofreading.incremental import Session
+from ngram.proofreading.pipeline import Cutoff
 from ngram.proofreading.proofreader import Proofreader
 from ngram.proofreading.ranking import ranker
 from ngram.text.document import plain_document
@@ -120,7 +122,10 @@ def test_another_language_gets_one_note(caplog):
     with caplog.at_level(logging.INFO, "ngram"):
         found = check(f"{french}\n\n{french}\n\nIt was a beautifull morning.")
     assert [each.text for each in found] == ["beautifull"]
-    assert sum("not to be English" in message for message in caplog.messages) == 1
+    notes = [message for message in caplog.messages if "not to be English" in message]
+    assert notes == [
+        "draft.txt: skipped the paragraphs at lines 1, 3, which seem not to be English."
+    ]
 
 
 def test_options():
@@ -128,8 +133,8 @@ def test_options():
     low, normal, high = (check(text, sensitivity=each) for each in ("low", "normal", "high"))
     everything = check(text, threshold=0)
     assert set(low) <= set(normal) <= set(high) < set(everything)
-    cutoff = Proofreader(bundled()).cutoff
-    assert normal == check(text, threshold=cutoff)
+    cutoff = Proofreader(bundled()).cutoff.priority
+    assert set(check(text, threshold=cutoff)) <= set(normal)
     assert {each for each in everything if each.confidence >= cutoff} <= set(normal)
     assert all(each.evidence and each.kind in KINDS for each in everything)
     assert check(text, ignore=["spelling"]) == [each for each in normal if each.kind != "spelling"]
@@ -218,3 +223,16 @@ def test_it_takes_plain_strings_single_values_and_a_models_path(story_model):
 def test_every_rule_has_a_kind_and_an_id_that_is_no_kind():
     assert {rule.kind for rule in RULES.values()} == set(KINDS)
     assert not set(RULES) & set(KINDS)
+
+
+def test_a_cutoff_spends_its_false_alarms_on_the_likeliest_detections():
+    found = [Detection(0, 1, "typo", "", (), log_odds_of(p), ()) for p in (0.9, 0.4, 0.3, 0.1)]
+    assert Cutoff(0.5).least(found, 1000) == 0.5
+    assert Cutoff(0.5, 0.2, 1).least(found, 1000) == pytest.approx(0.4)
+    assert Cutoff(0.5, 0.2, 1).least(found, 9000) == pytest.approx(0.3)
+
+
+def test_a_crowd_of_invented_names_still_shows_a_misspelt_one(monkeypatch):
+    monkeypatch.setattr("ngram.proofreading.candidates.speller.MANY_NAMES", 0)
+    found = check("We met Orlaith, then Orlaith and Orlaith, and last Orlatih, one Wednsday.")
+    assert [each.suggestions[0] for each in found] == ["Orlaith", "Wednesday"]

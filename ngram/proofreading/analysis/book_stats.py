@@ -6,13 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from ngram.arrays import Bools, Ints
+from ngram.proofreading.analysis.dialogue import SAYING, addressed
 from ngram.proofreading.analysis.tokens import Tokens, after, before, marked
 from ngram.proofreading.analysis.vocabulary import LOWER, TITLE, Vocabulary
 from ngram.proofreading.english import lexicon
 from ngram.proofreading.english.lexicon import STANDARD
 
 # What is counted of each word, with its possessives.
-USES, LOWER_USES, LOWER_INSIDE, CAPITAL_INSIDE, AS_PLACE = range(5)
+USES, LOWER_USES, LOWER_INSIDE, CAPITAL_INSIDE, AS_PLACE, AS_SPEAKER, AS_ADDRESSED = range(7)
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
 _ODD_PRIOR, _ODD_RATE = 10, 0.003  # as if this many odd words had been seen, at this usual rate
 _SLOTS_PER_PHRASE = 16  # so that few phrases are credited with another's count
@@ -26,7 +27,7 @@ class BookStats:
         self.words = sum(tokens.words for tokens in texts)
         self.compounds: Counter[tuple[str, str]] = Counter()
         self._by_voice = np.zeros((2, 2), np.int64)  # words and odd words, in narrative and speech
-        self._counts = np.zeros((5, 0), np.int32)
+        self._counts = np.zeros((AS_ADDRESSED + 1, 0), np.int32)
         self._bits = int(_SLOTS_PER_PHRASE * 2 * sum(map(len, texts)) + 1024).bit_length() - 1
         self._bits = min(self._bits, 26)
         self._phrases = np.zeros(1 << self._bits, np.uint8)
@@ -36,16 +37,19 @@ class BookStats:
     def count(self, tokens: Tokens, sign: int = 1) -> None:
         """Add a text to the counts or, with a `sign` of -1, take it out."""
         base, lower = tokens.entry("base"), tokens.case == LOWER
+        saying = tokens.among(SAYING)
         counted = {
             USES: ~tokens.is_end,
             LOWER_USES: lower,
             LOWER_INSIDE: lower & tokens.inside,
             CAPITAL_INSIDE: ~lower & tokens.inside,
             AS_PLACE: ~lower & before(tokens.among("in at the from into near")),
+            AS_SPEAKER: ~lower & (before(saying) | after(saying)),
+            AS_ADDRESSED: addressed(tokens) & before(tokens.among(",")),
         }
         for row, mask in counted.items():
             np.add.at(self.counts[row], base[mask], np.int32(sign))
-        for i in marked(tokens.compounds):
+        for i in marked(tokens.compounds & after(lower)):
             self.compounds[tokens.folded(i - 1), tokens.folded(i + 1)] += sign
         odd = tokens.is_word & lower & (tokens.level > STANDARD)
         for row, mask in enumerate((tokens.is_word, odd)):

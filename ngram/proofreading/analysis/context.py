@@ -7,21 +7,26 @@ import numpy as np
 from ngram.arrays import Bools, Floats, Ints
 from ngram.models.base import Model
 from ngram.proofreading.analysis.book_stats import BookStats
-from ngram.proofreading.analysis.dialogue import Tags, find_tags
+from ngram.proofreading.analysis.dialogue import Tags, addressed, find_tags
 from ngram.proofreading.analysis.exemptions import find_exemptions
+from ngram.proofreading.analysis.idioms import idiomatic
 from ngram.proofreading.analysis.likelihood import Likelihood
-from ngram.proofreading.analysis.tokens import Tokens, next_of
+from ngram.proofreading.analysis.tokens import Tokens, next_of, sum_near
 from ngram.proofreading.english.lexicon import NAME, STANDARD
 
 NAME_LOG_COUNT = np.float32(9.5)  # that of the name which stands in for the book's own
+DIALECT_REACH = 25  # tokens
+_DIALECT = "ain’t ye yer ya aye nay wot"
 
 
 class Context:
-    """Arrays here have one element for each token."""
+    """Arrays here have one element for each token. `variety` is the user's choice, if any."""
 
-    def __init__(self, tokens: Tokens, stats: BookStats, model: Model | None) -> None:
+    def __init__(
+        self, tokens: Tokens, stats: BookStats, model: Model | None, variety: str | None = None
+    ) -> None:
         self.tokens, self.stats, self.model = tokens, stats, model
-        self.vocabulary = tokens.vocabulary
+        self.vocabulary, self.variety = tokens.vocabulary, variety
         self.verbatim, self.heading, self.foreign = find_exemptions(tokens)
         self.is_name: Bools = stats.is_name(tokens.word, tokens.case)
         self.classes: Ints = stats.classes(tokens.word, tokens.case)
@@ -34,6 +39,27 @@ class Context:
     @cached_property
     def tags(self) -> Tags:
         return find_tags(self.tokens)
+
+    @cached_property
+    def addressed(self) -> Bools:
+        return addressed(self.tokens)
+
+    @cached_property
+    def idiomatic(self) -> Bools:
+        return idiomatic(self.tokens)
+
+    @cached_property
+    def narrative(self) -> Bools:
+        """Prose outside quotation marks, where grammar is the writer's and not a character's."""
+        return self.prose & ~self.tokens.quoted
+
+    @cached_property
+    def dialect(self) -> Floats:
+        """How many other clipped or nonstandard words are spoken near each spoken token."""
+        tokens = self.tokens
+        odd = tokens.apostrophe | (self.nonstandard & ~tokens.capital) | tokens.among(_DIALECT)
+        near: Floats = sum_near(odd & tokens.quoted, DIALECT_REACH) * tokens.quoted
+        return near
 
     @cached_property
     def next_closer(self) -> Ints:

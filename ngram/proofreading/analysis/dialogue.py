@@ -5,28 +5,58 @@ from typing import NamedTuple
 import numpy as np
 
 from ngram.arrays import Bools, Ints
-from ngram.proofreading.analysis.tokens import TITLES, Tokens, after
+from ngram.proofreading.analysis.tokens import TITLES, Tokens, after, before
+from ngram.proofreading.english.inflection import with_suffix
+from ngram.proofreading.english.lexicon import Part
 
-# Verbs that report speech and do little else, and those that may also be an action of their own.
-SAYING = (
-    "said says asked asks replied replies answered whispered whispers muttered mutters murmured "
-    "murmurs shouted shouts yelled exclaimed added remarked demanded inquired enquired retorted "
-    "mumbled stammered declared announced suggested insisted admitted explained repeated responded"
+
+def _conjugated(verbs: str, *suffixes: str) -> str:
+    forms = (form for verb in verbs.split() for end in suffixes for form in with_suffix(verb, end))
+    return " ".join(forms)
+
+
+# Verbs that report speech and do little else; those that mostly do, when they have no object;
+# and those that are as often an action of their own.
+_PLAIN = (
+    "ask reply answer whisper mutter murmur shout yell exclaim add remark demand inquire enquire "
+    "retort mumble stammer declare announce suggest insist admit explain repeat respond"
 )
-ALSO_SAYING = (
-    "cried called continued began agreed observed snapped growled hissed sighed laughed gasped "
-    "groaned roared screamed protested pleaded begged warned offered ordered urged told thought "
-    "interrupted grumbled breathed went returned concluded commented countered promised barked"
+_USUAL = (
+    "cry call continue agree observe snap growl hiss protest plead beg warn order urge interrupt "
+    "grumble conclude comment counter promise bark confirm interject quip muse query whine correct "
+    "stutter bellow drawl snarl concede confess complain argue state note clarify holler rasp chide"
 )
+_ACTIONS = (
+    "sigh laugh gasp groan roar scream offer breathe return chuckle moan sob wonder recite sneer "
+    "scoff tease joke shriek spit blurt chime croak grunt wail lie start finish pipe assure remind"
+)
+SAYING = f"said says {_conjugated(_PLAIN, 's', 'ed')}"
+USUALLY_SAYING = f"told tells {_conjugated(_USUAL, 's', 'ed')}"
+_IRREGULAR = "began begins thought thinks went goes spat"
+ALSO_SAYING = f"{USUALLY_SAYING} {_IRREGULAR} {_conjugated(_ACTIONS, 's', 'ed')}"
+# The same verbs as they follow "I" or "you" in the present tense, and as participles.
+BARE_SAYING = f"say tell {_PLAIN} continue agree"
+OTHER_FORMS = f"{_USUAL} {_ACTIONS} {_conjugated(f'{BARE_SAYING} {_USUAL} {_ACTIONS}', 'ing')}"
 SUBJECTS = "he she i they we"
 DETERMINERS = "the a an his her my their our"
-_ADDRESSES = "sir madam ma’am dear darling honey sweetheart mate buddy kid dude lad miss"
+_ADDRESSES = (
+    "sir madam ma’am dear darling honey sweetheart mate buddy kid dude lad miss boss guys folks "
+    "bro babe kiddo pal gentlemen mister lass"
+)
+_OWNED_ADDRESSES = "friend friends dear boy lord lady love child son girl"  # after "my"
+# A name after one of these is part of the sentence, and is not someone addressed.
+_GOVERNING = (
+    "the a an my your his our their of to for with from at by and or but than as like into named "
+    "called old young little poor dear meet hail mister sir lady lord captain comrade doctor agent"
+)
+_NAMING = "call calls called calling name named"
 
 
 class Tags(NamedTuple):
     """For each token, whether a tag such as `he said` or `said Tom` starts there."""
 
     plain: Bools  # with a verb that can only report speech
+    usual: Bools  # with one of those, or one that mostly does
     any: Bools
     end: Ints  # the token after the tag's subject and verb
 
@@ -36,27 +66,41 @@ def find_tags(tokens: Tokens) -> Tags:
     named = tokens.is_word & tokens.capital & ~tokens.among(f"{SUBJECTS} {DETERMINERS}")
     titled = tokens.among(TITLES) & after(tokens.abbreviation)
     described = tokens.among(DETERMINERS) & after(tokens.is_word)
+    single = named | tokens.among(f"{SUBJECTS} you someone somebody one another")
     # How many tokens a subject takes, longest first: Mr. Holmes, the old man, Tom Swift, Tom, he.
     subjects = [
         (3, titled & after(named, 2)),
         (3, described & after(tokens.is_word, 2)),
-        (2, described | (named & after(named))),
-        (1, named | tokens.among(f"{SUBJECTS} someone somebody")),
+        (2, described | (single & after(named | tokens.can_be(Part.ADVERB)))),
+        (1, single),
     ]
-    saying, speaking = tokens.among(SAYING), tokens.among(f"{SAYING} {ALSO_SAYING}")
-    sizes, plain = np.zeros(len(tokens), np.int32), np.zeros(len(tokens), bool)
+    saying = tokens.among(SAYING) | (tokens.among(BARE_SAYING) & before(tokens.among("i you we")))
+    usually, speaking = saying | tokens.among(USUALLY_SAYING), saying | tokens.among(ALSO_SAYING)
+    sizes, (plain, usual) = np.zeros(len(tokens), np.int32), np.zeros((2, len(tokens)), bool)
     for size, subject in subjects:
         direct, inverted = subject & after(speaking, size), speaking & after(subject)
         plain |= (direct & after(saying, size)) | (inverted & saying)
+        usual |= (direct & after(usually, size)) | (inverted & usually)
         sizes[direct | (inverted & ((sizes == 0) | ~after(tokens.is_word, size + 1)))] = size + 1
-    return Tags(plain, sizes > 0, places + sizes)
+    return Tags(plain, usual, sizes > 0, places + sizes)
 
 
 def addressed(tokens: Tokens) -> Bools:
-    """Names and forms of address, in speech, that end a clause."""
+    """The first word of each name or form of address, in speech, that ends a clause."""
     name = tokens.is_word & tokens.capital & ~tokens.among("i")
     ends = tokens.among(", . ! ? — …") & ~tokens.abbreviation
     last = (name | tokens.among(_ADDRESSES)) & after(ends)
-    titled = tokens.among(TITLES) & (after(last) | (after(tokens.abbreviation) & after(last, 2)))
-    found: Bools = tokens.quoted & (last | titled)
+    rest = (
+        last
+        | (name & after(last))
+        | (tokens.among(TITLES) & after(tokens.abbreviation) & after(last, 2))
+    )
+    rest |= tokens.among("my") & after(tokens.among(_OWNED_ADDRESSES)) & after(ends, 2)
+    within = (name & tokens.inside) | tokens.abbreviation | tokens.among(f"{_GOVERNING} {TITLES}")
+    within |= tokens.among("me him her it them us") & before(tokens.among(_NAMING))
+    within |= tokens.among("friend brother sister wife husband son daughter cousin uncle aunt")
+    within |= tokens.among("you this that it he she") & before(
+        tokens.among("are is was") & ~tokens.inside
+    )
+    found: Bools = tokens.quoted & rest & ~before(within)
     return found

@@ -8,10 +8,13 @@ import numpy as np
 from ngram.arrays import Bools, Ints
 from ngram.proofreading.analysis.tokens import Tokens, after, before, marked, sum_over
 from ngram.proofreading.english.edit_costs import unaccented
-from ngram.proofreading.english.lexicon import OBSCURE, STANDARD, UNLISTED
+from ngram.proofreading.english.lexicon import BASIC, OBSCURE, STANDARD, UNLISTED
 
-LONGEST_WORD = 40
+LONGEST_WORD, LONGEST_STUB = 40, 6  # letters; a stub is a word that trails off
 LONGEST_HEADING = 12  # words
+HEADING_CAPITALS = 0.7  # the least share of a heading's longer words that have one
+# Another language has at least this share of unlisted words, and at most this share of those below.
+FOREIGN_SHARE, ENGLISH_SHARE = 0.35, 0.06
 # Words that a sentence of English can hardly do without, and that its neighbours lack.
 _ENGLISH = (
     "the and of to that it you with his her she they this have had were from but not what would "
@@ -36,6 +39,9 @@ def find_exemptions(tokens: Tokens) -> Exemptions:
     clauses = np.cumsum(before(tokens.is_stop | tokens.among("“ ” , ; : —") | tokens.opens))
     verbatim = foreign | _foreign(tokens, clauses, least=2) | _addresses(tokens)
     verbatim |= tokens.is_number | tokens.abbreviation | after(tokens.abbreviation)
+    verbatim |= (
+        before(tokens.is_number) & (tokens.entry("length") < 4) & (tokens.level > STANDARD)
+    )  # 5 mg
     verbatim |= _elisions(tokens) | _stutters(tokens) | _odd_words(tokens)
     return Exemptions(verbatim & ~tokens.is_end, _headings(tokens), foreign)
 
@@ -47,10 +53,12 @@ def _foreign(tokens: Tokens, groups: Ints, least: int) -> Bools:
     strange = counted & (tokens.level > STANDARD)
     lower = sum_over(strange & ~tokens.capital, groups)
     english = sum_over(tokens.among(_ENGLISH), groups)
-    many = (sum_over(strange, groups) >= np.maximum(0.35 * words, least)) & (lower >= least / 2)
+    many = (sum_over(strange, groups) >= np.maximum(FOREIGN_SHARE * words, least)) & (
+        lower >= least / 2
+    )
     alien = np.array([not s[1:].isascii() and s[1:2] > "\u024f" for s in tokens.spellings])
     other_script = 2 * sum_over(alien[tokens.spelling] & counted, groups) > words
-    foreign: Bools = (many & (english <= 0.06 * words)) | other_script
+    foreign: Bools = (many & (english <= ENGLISH_SHARE * words)) | other_script
     return foreign
 
 
@@ -75,9 +83,10 @@ def _elisions(tokens: Tokens) -> Bools:
 
 def _stutters(tokens: Tokens) -> Bools:
     """`b-but`, `S-T-O-P`, `ye-es`, and a word broken off by a dash."""
-    unusual = tokens.is_word & ((tokens.level > 35) | (tokens.entry("length") == 1))
+    unusual = tokens.is_word & ((tokens.level > BASIC) | (tokens.entry("length") == 1))
     broken = tokens.among("— - …") & ~tokens.spaced
-    found: Bools = unusual & after(broken) & after(tokens.closes | tokens.is_end, 2)
+    trails = after(tokens.among("…")) & (tokens.entry("length") > LONGEST_STUB)
+    found: Bools = unusual & after(broken) & after(tokens.closes | tokens.is_end, 2) & ~trails
     for i in marked(broken & before(tokens.is_word) & after(tokens.is_word)):
         start, rest = tokens.folded(i - 1), tokens.folded(i + 1)
         if rest.startswith(start) or (len(start) == 1 and len(rest) == 1):
@@ -111,7 +120,9 @@ def _headings(tokens: Tokens) -> Bools:
     """Short paragraphs that are mostly capitalized and are not speech, or that name a chapter."""
     paragraph, long = tokens.paragraph, tokens.is_word & (tokens.entry("length") > 3)
     words = sum_over(tokens.is_word, paragraph)
-    capitalized = sum_over(long & tokens.capital, paragraph) >= 0.7 * sum_over(long, paragraph)
+    capitalized = sum_over(long & tokens.capital, paragraph) >= HEADING_CAPITALS * sum_over(
+        long, paragraph
+    )
     ended = sum_over(after(tokens.is_end) & tokens.among(". ! ? ” ’ , … —"), paragraph) > 0
     first = before(tokens.is_end) & after(tokens.is_number | tokens.capital)
     named = sum_over(first & tokens.among("chapter part book act scene"), paragraph) > 0

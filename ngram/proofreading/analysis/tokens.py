@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from ngram.arrays import Bools, Floats, Ints
-from ngram.proofreading.analysis.vocabulary import LOWER, Vocabulary, bare, case_of
+from ngram.proofreading.analysis.vocabulary import LOWER, TITLE, Vocabulary, bare, case_of
+from ngram.proofreading.english.lexicon import BASIC, STANDARD, Part
 from ngram.text.characters import NEWLINE, SPACE, classes, code_points
 from ngram.text.tokenization.words import split_points
 
@@ -16,8 +17,12 @@ TITLES = (
 )
 ABBREVIATIONS = (
     f"{TITLES} jr sr esq etc vs viz cf inc ltd co corp bros ave blvd rd dept approx vol pp ch fig "
-    "hon gov sen rep lb lbs oz pt qt yd sq jan feb aug sept oct nov dec ph ibid al cwt doz pres"
+    "hon gov sen rep lb lbs oz pt qt yd sq jan feb aug sept oct nov dec ph ibid al cwt doz pres "
+    "incl excl misc govt assn asst attn est min max avg tel ext apt"
 )
+LONGEST_ABBREVIATION = 5
+SCRAP_LOG_COUNT = 5.5
+_LABELLED = "plan vitamin exhibit grade type block deck wing gate room class team section level"
 _ELIDED_START = (
     "em tis twas twere twill twould cause cos til till bout n im er ere e un ud nuff kay"
 )
@@ -32,6 +37,21 @@ def before(values: Ints, steps: int = 1) -> Ints:
 def after(values: Ints, steps: int = 1) -> Ints:
     """What each token has `steps` tokens after it."""
     return np.roll(values, -steps)
+
+
+def sequence(*masks: Bools) -> Bools:
+    """The tokens that begin a run with one token from each mask, in order."""
+    found = masks[0].copy()
+    for steps, mask in enumerate(masks[1:], 1):
+        found &= after(mask, steps)
+    return found
+
+
+def any_within(mask: Bools, starts: Ints, stops: Ints) -> Bools:
+    """Whether each range of tokens, from a start up to its stop, holds a marked one."""
+    counts = np.cumulative_sum(mask, dtype=np.int32, include_initial=True)
+    found: Bools = counts[stops] > counts[starts]
+    return found
 
 
 def marked(mask: Bools) -> list[int]:
@@ -77,6 +97,7 @@ class Tokens:
         typed = [bare(spelling) for spelling in self.spellings]
         self.spelling = np.pad(split.ids, PAD, constant_values=len(typed) - 1)
         self.word = vocabulary.add([word.lower() for word in typed])[self.spelling]
+        self._index = self.word.astype(np.intp)  # which `take` would otherwise convert each time
         self.case = np.array([case_of(word) for word in typed], np.int8)[self.spelling]
         self.starts, self.ends = (
             np.pad(places, PAD, constant_values=(0, len(text)))
@@ -91,13 +112,22 @@ class Tokens:
 
     def entry(self, field: str) -> Ints:
         """One field of each token's entry in the vocabulary."""
-        values: Ints = self.vocabulary.entries[field].take(self.word)
+        values: Ints = self.vocabulary.entries[field].take(self._index)
         return values
 
     def among(self, words: str) -> Bools:
         """Which tokens are one of these lower-case words or marks, given with spaces between."""
-        found: Bools = self.vocabulary.table(words).take(self.word)
+        found: Bools = self.vocabulary.table(words).take(self._index)
         return found
+
+    def can_be(self, parts: Part) -> Bools:
+        """Which tokens can be one of these parts of speech."""
+        found: Bools = self._parts & int(parts) > 0
+        return found
+
+    @cached_property
+    def _parts(self) -> Ints:
+        return self.entry("parts")
 
     def typed(self, first: int, last: int | None = None) -> str:
         """The text of one token, or from the `first` to the `last`."""
@@ -116,7 +146,15 @@ class Tokens:
     def level(self) -> Ints:
         """How obscure each token is, in the case that it is written in."""
         lower = self.entry("level")
-        return np.where(self.capital, np.minimum(lower, self.entry("capital_level")), lower)
+        # Hr and Te are listed as abbreviations, but are more often slips.
+        scrap = (
+            (self.entry("length") == 2)
+            & (self.case == TITLE)
+            & (self.entry("log_count") < SCRAP_LOG_COUNT)
+        )
+        return np.where(
+            self.capital & ~scrap, np.minimum(lower, self.entry("capital_level")), lower
+        )
 
     @cached_property
     def paragraph(self) -> Ints:
@@ -154,6 +192,12 @@ class Tokens:
         pronoun = self.among("i") & before(self.is_word & ~self.capital)
         numbered = self.among("no") & self.capital & after(self.is_number, 2)
         short = (letter & ~pronoun & ~self.is_number) | numbered | self.among(ABBREVIATIONS)
+        labelled = letter & self.capital & before(self.among(_LABELLED))  # plan B
+        clipped = self.is_word & ~self.capital & (self.entry("length") <= LONGEST_ABBREVIATION)
+        clipped &= after(self.is_word & ~self.capital & self.spaced, 2) & after(self.among("."))
+        for i in marked(clipped):  # tbsp. of sugar
+            short[i] |= self.level[i] > STANDARD or set(self.folded(i)).isdisjoint("aeiouy")
+        short &= ~labelled
         return self.among(".") & before(short)
 
     @cached_property
@@ -181,6 +225,11 @@ class Tokens:
         return self.is_word & (before(self.is_word | self.among(", ;")) | titled)
 
     @cached_property
+    def opens_sentence(self) -> Bools:
+        """The first word of each sentence or speech."""
+        return self.is_word & self.capital & before(self.is_stop | self.opens | self.closes)
+
+    @cached_property
     def apostrophe(self) -> Bools:
         """The single quotation marks that stand for dropped letters: ’em, goin’, the ’90s."""
         single, vocabulary = self.among("‘ ’"), self.vocabulary
@@ -193,7 +242,7 @@ class Tokens:
             curled_left | self.among("’") | after(self.among(_ELIDED_START) | self.is_number)
         )
         dropped |= trailing & before(self.among(_ELIDED_END))
-        rare = (self.entry("level") > 35) & ~self.among("i")
+        rare = (self.entry("level") > BASIC) & ~self.among("i")
         for i in marked(
             leading & after(rare & (~self.capital | (self.entry("length") < 3))) & ~dropped
         ):

@@ -107,7 +107,9 @@ class Vocabulary:
         elif word.endswith("’s"):
             word_class = lexicon.POSSESSIVE
         length = min(len(word), _LONGEST)
-        return UNLISTED, UNLISTED, 0, is_word, word_class, length, 0, 0, 0, self.ids[word], base
+        own = {"is_word": is_word, "word_class": word_class, "length": length, "base": base}
+        own |= {"level": UNLISTED, "capital_level": UNLISTED, "twin": self.ids[word]}
+        return tuple(own.get(field, 0) for field in FIELDS)
 
 
 @cache

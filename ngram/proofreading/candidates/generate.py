@@ -9,9 +9,9 @@ from ngram.proofreading.analysis.book_stats import CAPITAL_INSIDE, LOWER_USES, U
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.edits import NONE, Edits, symbols
 from ngram.proofreading.analysis.likelihood import runs
-from ngram.proofreading.analysis.tokens import after, before
+from ngram.proofreading.analysis.tokens import after, before, last_of
 from ngram.proofreading.analysis.vocabulary import ACCEPTED, LOWER, MIXED, TITLE, UPPER
-from ngram.proofreading.candidates.speller import Speller
+from ngram.proofreading.candidates.speller import RECURRING, Speller
 from ngram.proofreading.english.error_types import ErrorType
 from ngram.proofreading.english.lexicon import STANDARD, UNLISTED
 
@@ -20,8 +20,15 @@ SMALL_WORDS = (
     "been i he she you we they not up out do his her my me him"
 )
 FIRST_PERSON = "i i’m i’ll i’ve i’d"
-SURE_NAME = 4  # uses, all with a capital, after which a word's spelling is not questioned
+_ASKING = (
+    "who what where when why how which is are was were do does did can could will would shall "
+    "should have has am may isn’t aren’t don’t didn’t won’t what’s who’s where’s"
+)
+SURE_NAME = 12  # uses, all with a capital, after which a word's spelling is not questioned
 LIKELIEST_INSERTIONS = 5
+LONGEST_ACRONYM = 5
+SOMETIMES_CAPITAL, ALWAYS_CAPITAL = 0.1, 0.9  # shares of a word's uses inside a sentence
+COMMON_LOG_COUNT, RARITY_COST = 12, 0.8
 
 
 class Candidates:
@@ -39,14 +46,17 @@ class Candidates:
         self.first_person = tokens.among(FIRST_PERSON)
         sure = (counts[USES][base] >= SURE_NAME) & (counts[LOWER_USES][base] == 0)
         sure &= counts[CAPITAL_INSIDE][base] > 0
-        acronym = (tokens.case == UPPER) & (tokens.entry("length") <= 5)
-        self.misspelt = context.nonstandard & ~sure & ~acronym & (tokens.case != MIXED)
+        acronym = (tokens.case == UPPER) & (tokens.entry("length") <= LONGEST_ACRONYM)
+        self.unlisted = context.nonstandard & ~sure & ~acronym & (tokens.case != MIXED)
+        asking = tokens.among(_ASKING) & ~tokens.inside
+        self.questions = asking[last_of(tokens.is_word & ~tokens.inside & ~context.is_name)]
+        self.stray = context.nonstandard & (counts[USES][base] < RECURRING)
         self.gap = before(self.word) & tokens.spaced & tokens.is_word & ~context.heading
         self.capitalizable = self.word & ~tokens.capital
         self.capitalizable &= ~before(tokens.abbreviation) | tokens.inside
         self.capitalizable &= (
             (~tokens.inside & ~before(hyphen))
-            | (tokens.entry("capital_share") > 0.1)
+            | (tokens.entry("capital_share") > SOMETIMES_CAPITAL)
             | (counts[CAPITAL_INSIDE][base] > 0)
             | (context.nonstandard & (tokens.entry("capital_level") < UNLISTED))
             | (tokens.entry("capital_level") < tokens.entry("level"))
@@ -62,14 +72,13 @@ class Candidates:
         pair = self.word & after(self.gap & self.word)
         doubled = pair & (tokens.word == after(tokens.word))
         broken = pair & ~after(tokens.capital)
-        return Edits.joined(
+        edits = Edits.joined(
             [
                 self._confusions(places(plain)),
                 self._possessives(places(self.word & self.context.is_name)),
-                *self._spellings(places(self.misspelt)),
+                *self._spellings(places(self.unlisted)),
                 *self._respacings(places(broken & ~doubled)),
                 self._insertions(places(self.gap)),
-                Edits.of(ErrorType.DOUBLED_WORD, places(doubled) + 1, 1),
                 self._deletions(
                     places(plain & self.whole & self.gap & ~doubled & ~before(doubled))
                 ),
@@ -78,13 +87,14 @@ class Candidates:
                 *self._marks(places(self.gap), places(self.context.prose & ~tokens.is_word)),
             ]
         )
+        return edits.take(~self.context.idiomatic[edits.at] | self.unlisted[edits.at])
 
     def _cased(self, words: Ints, at: Ints) -> Ints:
         """Symbols for words that replace the tokens `at`, in the case that suits the place."""
         tokens, entries = self.tokens, self.vocabulary.entries
         cases = np.where(self.first_person[at] & tokens.inside[at], LOWER, tokens.case[at])
         return symbols(
-            words, np.where(cases == LOWER, entries["capital_share"][words] > 0.9, cases)
+            words, np.where(cases == LOWER, entries["capital_share"][words] > ALWAYS_CAPITAL, cases)
         )
 
     def _confusions(self, at: Ints) -> Edits:
@@ -125,7 +135,7 @@ class Candidates:
         ]
         if rows:
             error_types, at, firsts, seconds, costs = map(np.array, zip(*rows, strict=True))
-            named = self.vocabulary.entries["capital_share"][seconds] > 0.9
+            named = self.vocabulary.entries["capital_share"][seconds] > ALWAYS_CAPITAL
             seconds = np.where(seconds < 0, NONE, symbols(seconds, named))
             yield Edits.of(error_types, at, 1, self._cased(firsts, at), seconds, costs)
 
@@ -140,7 +150,7 @@ class Candidates:
         fits = (joined > 0) & (entries["level"][joined] <= STANDARD)
         yield Edits.of(ErrorType.SPLIT, at[fits], 2, self._cased(joined[fits], at[fits]))
         rows = []
-        for place in at[self.context.nonstandard[at] | self.context.nonstandard[at + 1]].tolist():
+        for place in at[self.stray[at] | self.stray[at + 1]].tolist():
             left, right = tokens.folded(place), tokens.folded(place + 1)
             for one, other in ((left + right[0], right[1:]), (left[:-1], left[-1] + right)):
                 if vocabulary.is_standard(one) and vocabulary.is_standard(other):
@@ -159,7 +169,7 @@ class Candidates:
         left = lexicon.affinity[:, entries["word_class"]] + entries["log_count"]
         right = np.ascontiguousarray(lexicon.affinity[entries["word_class"]].T)
         fits = left.take(classes[at - 1], axis=0) + right.take(classes[at], axis=0)
-        new, parts = symbols(words, entries["capital_share"] > 0.9), []
+        new, parts = symbols(words, entries["capital_share"] > ALWAYS_CAPITAL), []
         for _ in range(LIKELIEST_INSERTIONS):
             best = fits.argmax(axis=1)
             fits[np.arange(len(at)), best] = -np.inf
@@ -168,8 +178,10 @@ class Candidates:
 
     def _deletions(self, at: Ints) -> Edits:
         """Any text is likelier without a rare word, so the rarer it is, the more this costs."""
-        rarity = np.maximum(12 - self.vocabulary.entries["log_count"][self.tokens.word[at]], 0)
-        return Edits.of(ErrorType.EXTRA_WORD, at, 1, cost=0.8 * rarity)
+        rarity = np.maximum(
+            COMMON_LOG_COUNT - self.vocabulary.entries["log_count"][self.tokens.word[at]], 0
+        )
+        return Edits.of(ErrorType.EXTRA_WORD, at, 1, cost=RARITY_COST * rarity)
 
     def _swaps(self, at: Ints) -> Edits:
         word, case = self.tokens.word, self.tokens.case
@@ -182,7 +194,8 @@ class Candidates:
         begins = tokens.is_stop[capital - 1] | tokens.opens[capital - 1]
         begins |= tokens.closes[capital - 1] | tokens.abbreviation[capital - 1]
         common = self.vocabulary.entries["level"][tokens.word[capital]] <= STANDARD
-        stray = capital[~begins & common & ~self.first_person[capital]]
+        emphatic = tokens.case[capital] == UPPER
+        stray = capital[~begins & common & ~emphatic & ~self.first_person[capital]]
         yield Edits.of(ErrorType.STRAY_CAPITAL, stray, 1, symbols(tokens.word[stray]))
 
     def _marks(self, gaps: Ints, marks: Ints) -> Iterator[Edits]:
@@ -193,16 +206,23 @@ class Candidates:
             values: Ints = at[self.vocabulary.table(these)[tokens.word[at]]]
             return values
 
-        yield Edits.of(ErrorType.MISSING_COMMA, gaps, 0, comma)
+        addressed, named = self.context.addressed[gaps], self.context.is_name[gaps]
+        yield Edits.of(ErrorType.ADDRESS_COMMA, gaps[addressed], 0, comma)
+        yield Edits.of(ErrorType.MISSING_COMMA, gaps[~addressed & ~named], 0, comma)
         yield Edits.of(ErrorType.MISSING_STOP, gaps[tokens.capital[gaps]], 0, stop)
         marks = marks[tokens.is_word[marks - 1] & ~tokens.spaced[marks]]
-        yield Edits.of(ErrorType.WRONG_MARK, among(marks[tokens.quoted[marks]], "."), 1, question)
+        yield Edits.of(
+            ErrorType.WRONG_MARK,
+            among(marks[tokens.quoted[marks] & self.questions[marks]], "."),
+            1,
+            question,
+        )
         marks = marks[tokens.is_word[marks + 1]]
         hyphens = among(marks[~tokens.spaced[marks + 1] & self.word[marks + 1]], "-")
         yield Edits.of(ErrorType.STRAY_HYPHEN, hyphens, 1)
         marks = marks[tokens.spaced[marks + 1]]
         to_capital, to_lower = (marks[tokens.capital[marks + 1] == each] for each in (True, False))
         yield Edits.of(ErrorType.STRAY_COMMA, among(marks, ","), 1)
-        yield Edits.of(ErrorType.STRAY_MARK, among(to_lower, ". ! ? ; : …"), 1)
+        yield Edits.of(ErrorType.STRAY_MARK, among(to_lower, ". ! ? ; :"), 1)
         yield Edits.of(ErrorType.WRONG_MARK, among(to_lower, ". ! ? ; :"), 1, comma)
         yield Edits.of(ErrorType.WRONG_MARK, among(to_capital, ","), 1, stop)

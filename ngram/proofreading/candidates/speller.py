@@ -1,6 +1,8 @@
 """What may have been meant by a word that the lexicon lacks."""
 
 from collections.abc import Iterator
+from functools import cached_property
+from math import log
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -8,15 +10,25 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from ngram.proofreading.analysis.book_stats import USES, BookStats
+from ngram.proofreading.analysis.book_stats import CAPITAL_INSIDE, LOWER_USES, USES, BookStats
+from ngram.proofreading.analysis.exemptions import LONGEST_WORD
 from ngram.proofreading.analysis.vocabulary import base_of
+from ngram.proofreading.candidates.near_words import NearWords
 from ngram.proofreading.english.edit_costs import TOO_FAR, edit_cost, sound_of, unaccented
 from ngram.proofreading.english.error_types import ErrorType
 from ngram.proofreading.english.lexicon import STANDARD
 
 MOST_SPELLINGS = 5
-SOUNDS_ALIKE = 6.5  # the most that a misspelling costs when it sounds right
-MISSING_SPACE = 3.0
+SOUNDS_ALIKE = 4.5  # the most that a misspelling costs when it sounds right
+MISSING_SPACE, JUMBLED = 3.0, 3.0
+COST_WEIGHT = 1.5  # nats of a word's frequency that one unit of an edit's cost is worth
+OWN_USE, ANY_USE, SECOND_WORD = 5, 2, 16  # log counts: a use in the book, a listed word, all words
+# A word that SCOWL ranks as basic is common today, however rare it was in the corpus.
+LEAST_LOG_COUNTS = ((10, 8.0), (20, 6.5), (35, 4.5))
+RECURRING = 3  # uses, from which one of the book's own words may be what was meant
+MANY_NAMES = 1_500  # in a book with more, names are compared with capitalised words alone
+LONG_WORD = 8  # letters; one this long may be three edits from the word meant
+COMMON_LOG_COUNT, PROPER_SHARE = 6, 0.3
 
 
 class Spelling(NamedTuple):
@@ -33,9 +45,19 @@ class Speller:
 
     def __init__(self, stats: BookStats) -> None:
         self.stats, self.vocabulary = stats, stats.vocabulary
-        recurring = np.flatnonzero(stats.counts[USES] >= 3)
-        own = recurring[recurring >= self.vocabulary.lexicon.suggestible]
-        self._own = [self.vocabulary.words[i] for i in own] + self.vocabulary.accepted
+        counts, entries, words = stats.counts, self.vocabulary.entries, self.vocabulary.words
+        recurring = np.flatnonzero(
+            (counts[USES] >= RECURRING) & (entries["length"] <= LONGEST_WORD)
+        )
+        own = recurring[
+            (recurring >= self.vocabulary.lexicon.suggestible) & (counts[LOWER_USES][recurring] > 0)
+        ]
+        self._own = NearWords(
+            [words[i] for i in own]
+            + [w for w in self.vocabulary.accepted if len(w) <= LONGEST_WORD]
+        )
+        self._names = (counts[CAPITAL_INSIDE] > 0) & (counts[LOWER_USES] == 0)
+        self._crowded = (self._names & (entries["level"] > STANDARD)).sum() > MANY_NAMES
         self._by_letter: dict[str, list[str]] = {}
         self._found: dict[int, list[Spelling]] = {}
 
@@ -43,40 +65,76 @@ class Speller:
         """The likeliest few, best first."""
         if word_id not in self._found:
             word = unaccented(self.vocabulary.words[word_id])
-            entries, uses = self.vocabulary.entries, self.stats.counts[USES]
-
-            def odds(each: Spelling) -> float:
-                own = np.log1p(uses[each.first]) + 5 * bool(uses[each.first])
-                common = max(entries["log_count"][each.first], own, 2)
-                second = 0 if each.second is None else entries["log_count"][each.second] - 16
-                return float(common + second - 1.5 * each.cost)
-
-            found = [*self._near(word), *self._splits(word)]
-            self._found[word_id] = sorted(found, key=odds, reverse=True)[:MOST_SPELLINGS]
+            base = self.vocabulary.entries["base"][word_id]
+            if self._crowded and self._names[base]:
+                near = self._proper.near(word)
+                found = [
+                    Spelling(
+                        ErrorType.MISSPELLING,
+                        self.vocabulary.ids[each],
+                        None,
+                        edit_cost(word, each),
+                    )
+                    for each in near
+                ]
+            else:
+                found = [*self._near(word), *self._splits(word)]
+            found.sort(key=lambda each: COST_WEIGHT * each.cost - self.commonness(each))
+            self._found[word_id] = found[:MOST_SPELLINGS]
         return self._found[word_id]
+
+    def commonness(self, spelling: Spelling) -> float:
+        """About the log of how often it would occur in the corpus, were that like this book."""
+        entries, first = self.vocabulary.entries, spelling.first
+        uses = self.stats.counts[USES][first]
+        least = next(
+            (least for level, least in LEAST_LOG_COUNTS if entries["level"][first] <= level),
+            ANY_USE,
+        )
+        count = max(entries["log_count"][first], least, log(uses) + OWN_USE if uses else 0)
+        second = (
+            0 if spelling.second is None else entries["log_count"][spelling.second] - SECOND_WORD
+        )
+        return float(count + second)
+
+    @cached_property
+    def _proper(self) -> NearWords:
+        entries = self.vocabulary.entries
+        proper = (entries["capital_share"] > PROPER_SHARE) & (
+            entries["log_count"] > COMMON_LOG_COUNT
+        )
+        return NearWords(
+            self.vocabulary.words[i] for i in np.flatnonzero(proper & entries["is_word"])
+        )
 
     def _near(self, word: str) -> Iterator[Spelling]:
         vocabulary, lexicon = self.vocabulary, self.vocabulary.lexicon
         if word[0] not in self._by_letter:
             self._by_letter[word[0]] = vocabulary.starting_with(word[0])
         near = _within(word, self._by_letter[word[0]], 1 if len(word) < 4 else 2)
-        near |= _within(word, self._own, 1)
+        if not near and len(word) >= LONG_WORD:
+            near = _within(word, self._by_letter[word[0]], 3)
+        near |= dict.fromkeys(self._own.near(word), 1)
         starts = [word[1:], word[1:2] + word[:1] + word[2:]]
         starts += [letter + rest for letter in ascii_lowercase for rest in (word, word[1:])]
         near |= {s: 1 for s in starts if 0 < lexicon.ids.get(s, 0) < lexicon.suggestible}
         near |= dict.fromkeys(self._apostrophes(word), 1)
         near.pop(word, None)
-        alike = [lexicon.words[i] for i in np.flatnonzero(lexicon.sounds == sound_of(word))]
-        alike = list(_within(word, alike, 1 + len(word) // 3))
+        alike = [
+            lexicon.words[i] for i in np.flatnonzero((lexicon.sounds == sound_of(word)).any(axis=0))
+        ]
+        alike = list(_within(word, alike, 1 + len(word) // 2))
         farther = sorted(
             (each for each, distance in near.items() if distance > 1),
             key=lambda each: -vocabulary.entries["log_count"][vocabulary.ids[each]],
         )
         closest = [each for each, distance in near.items() if distance == 1]
-        for each in dict.fromkeys([*closest, *farther[: 2 if closest else 6], *alike[:4]]):
+        for each in dict.fromkeys([*closest, *farther[: 3 if closest else 6], *alike[:4]]):
             cost = edit_cost(word, each)
             if each in alike:
                 cost = min(cost - 0.5, SOUNDS_ALIKE + abs(len(word) - len(each)))
+            if sorted(word) == sorted(each) and word[0] == each[0]:
+                cost = min(cost, JUMBLED)
             if cost < TOO_FAR and each != word:
                 yield Spelling(ErrorType.MISSPELLING, vocabulary.ids[each], None, cost)
 

@@ -11,25 +11,27 @@ SOUND_ALIKE = ("ck", "cs", "sz", "gj", "dt", "mn", "fv", "bp", "kq", "vw")
 
 # The cost of an edit is about minus the log of how often it is made, the commonest being 1.
 DOUBLING, SWAP, VOWEL, OMISSION, NEAR_KEY, ANY_LETTER = 1.0, 1.5, 2.0, 2.0, 3.0, 4.5
+EASY = 2.5  # the most that a slip costs if writers make it all the time
 SECOND_EDIT, FIRST_LETTER, TOO_FAR = 2.0, 1.5, 15.0
 
 _SOUNDS = [
     (re.compile(pattern), sound)
     for pattern, sound in [
-        (r"^[kg]n|^pn", "n"),
+        (r"^[kgp]n|gn(?=s?$)", "n"),
+        (r"^ps", "s"),
+        (r"mb(?=s?$)", "m"),
         (r"^wr", "r"),
         (r"ph", "f"),
         (r"(?<=[aeiou])gh", ""),
-        (r"[cst]i(?=[aou])|sh|t?ch", "X"),
+        (r"s?[cst]i(?=[aou])|sh|t?ch|t(?=ure)", "X"),
         (r"s?c(?=[eiy])|z", "s"),
         (r"x", "ks"),
         (r"[cq]", "k"),
         (r"d?g(?=[eiy])", "j"),
         (r"^[aeiou]", "A"),
-        (r"(?<=.)[aeiouywh’]", ""),
-        (r"(.)\1+", r"\1"),
     ]
 ]
+_SILENT, _REPEATED = re.compile(r"(?<=.)[aeiouywh’]"), re.compile(r"(.)\1+")
 
 
 def unaccented(word: str) -> str:
@@ -45,7 +47,12 @@ def sound_of(word: str) -> int:
     """
     for pattern, sound in _SOUNDS:
         word = pattern.sub(sound, word)
-    return zlib.crc32(word.encode())
+    return sound_key(word)
+
+
+def sound_key(sounds: str) -> int:
+    """A number for a string of sounds, which ignores its vowels and any doubling."""
+    return zlib.crc32(_REPEATED.sub(r"\1", _SILENT.sub("", sounds)).encode())
 
 
 @cache

@@ -23,7 +23,7 @@ class ErrorType(IntEnum):
     SMALL_WORD = 12
     MISSING_WORD = 13
     EXTRA_WORD = 14
-    DOUBLED_WORD = 15
+    ADDRESS_COMMA = 15
     SWAPPED_WORDS = 16
     MISSING_CAPITAL = 17
     STRAY_CAPITAL = 18
@@ -48,7 +48,7 @@ WORDING = {
         "shifted-space",
         "The space in “{old}” seems to be in the wrong place.",
     ),
-    ErrorType.TYPO: ("typo", "“{old}” may be a slip for “{new}”."),
+    ErrorType.TYPO: ("typo", "“{old}” may be a typo for “{new}”."),
     ErrorType.HOMOPHONE: ("homophone", "“{old}” is easily confused with “{new}”, which fits here."),
     ErrorType.APOSTROPHE: ("apostrophe", "Check the apostrophe: “{new}” fits here, not “{old}”."),
     ErrorType.AGREEMENT: (
@@ -62,7 +62,10 @@ WORDING = {
     ErrorType.SMALL_WORD: ("small-word", "“{new}” fits here better than “{old}”."),
     ErrorType.MISSING_WORD: ("omitted-word", "A word seems to be missing, perhaps “{new}”."),
     ErrorType.EXTRA_WORD: ("stray-word", "“{old}” seems to be one word too many."),
-    ErrorType.DOUBLED_WORD: ("doubled-word", "“{old}” is written twice."),
+    ErrorType.ADDRESS_COMMA: (
+        "address-comma",
+        "A comma comes before the name of someone who is addressed.",
+    ),
     ErrorType.SWAPPED_WORDS: ("word-order", "“{old}” may be in the wrong order."),
     ErrorType.MISSING_CAPITAL: ("missing-capital", "“{old}” seems to need a capital."),
     ErrorType.STRAY_CAPITAL: ("stray-capital", "“{old}” does not seem to need a capital here."),

@@ -12,6 +12,16 @@ SUFFIXES = (
     "s", "ed", "ing", "er", "ers", "est", "ly", "y", "ish", "ness", "less", "like", "ful", "able",
     "ward", "wards", "ism", "ist", "ize", "ized", "ise", "ised", "hood", "ship", "dom",
 )  # fmt: skip
+IRREGULAR_PLURALS = {
+    "man": "men", "woman": "women", "child": "children", "foot": "feet", "tooth": "teeth",
+    "goose": "geese", "mouse": "mice", "ox": "oxen",
+    **{word: word + "es" for word in ("hero", "potato", "tomato", "echo", "torpedo", "veto")},
+    **{
+        word: word[: word.rindex("f")] + "ves"
+        for word in ("calf", "elf", "half", "knife", "leaf", "life", "loaf", "self", "shelf",
+                     "thief", "wife", "wolf")
+    },
+}  # fmt: skip
 
 
 def with_suffix(stem: str, suffix: str) -> list[str]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from ngram.proofreading.analysis.book_stats import USES
 from ngram.proofreading.analysis.context import Context
-from ngram.proofreading.analysis.dialogue import addressed
 from ngram.proofreading.analysis.edits import NONE, patch_of, written
 from ngram.proofreading.detections import Detection
 from ngram.proofreading.english.error_types import WORDING, ErrorType
@@ -15,6 +14,7 @@ from ngram.proofreading.findings import Evidence
 from ngram.proofreading.ranking.ranker import Ranking
 
 MOST_SUGGESTIONS = 4
+GREATEST_RATIO = 20  # nats; a greater likelihood ratio is given as "over" this
 RUNNER_UP = 3.5  # an edit is also suggested if its log odds are this near the best's, or near even
 # The word after such a mark is shown too, since its capital may be what is wrong.
 _OF_MARKS = (ErrorType.STRAY_HYPHEN, ErrorType.STRAY_MARK, ErrorType.WRONG_MARK)
@@ -23,7 +23,6 @@ _OF_MARKS = (ErrorType.STRAY_HYPHEN, ErrorType.STRAY_MARK, ErrorType.WRONG_MARK)
 class Explainer:
     def __init__(self, context: Context, ranking: Ranking) -> None:
         self.context, self.tokens, self.ranking = context, context.tokens, ranking
-        self._addressed = addressed(self.tokens)
 
     def detection(self, row: int, log_odds: float) -> Detection:
         """The edit in one row of the ranking, with its rivals as further suggestions."""
@@ -43,12 +42,18 @@ class Explainer:
         start, stop = int(tokens.starts[first]), int(tokens.ends[last])
         rule, message = WORDING[error_type]
         message = message.format(old=tokens.typed(at, end - 1), new=new)
-        if error_type == ErrorType.MISSING_COMMA and self._addressed[at]:
-            message = "A comma comes before the name of someone who is addressed."
         suggestions = self._suggestions(row, start, stop)
         return Detection(
             start, stop, rule, message, suggestions, log_odds, self._evidence(row, new)
         )
+
+    def unknown_word(self, token: int, log_odds: float) -> Detection:
+        start, end = int(self.tokens.starts[token]), int(self.tokens.ends[token])
+        message = (
+            f"“{self.tokens.typed(token)}” is in no dictionary. If it is your own word, add it."
+        )
+        evidence = Evidence("word list", "no listed word is like it")
+        return Detection(start, end, "unknown-word", message, (), log_odds, (evidence,))
 
     def _suggestions(self, row: int, start: int, stop: int) -> tuple[str, ...]:
         edits, exact = self.ranking.edits, self.ranking.exact
@@ -69,12 +74,7 @@ class Explainer:
         tokens, edits, found = self.tokens, self.ranking.edits, []
         at, ratio = int(edits.at[row]), float(self.ranking.ratios[row])
         if self.context.model is not None:
-            times = exp(min(ratio, 20))
-            figure = f"{float(f'{times:.2g}'):,.0f}" if times >= 10 else f"{times:.2g}"
-            over = "over " * (ratio > 20)
-            found.append(
-                Evidence("model", f"the text is {over}{figure} times as likely with this change")
-            )
+            found.append(Evidence("model", times_as_likely(ratio)))
         if edits.length[row] == 1 and tokens.is_word[at]:
             old, uses = tokens.typed(at), self.context.stats.counts[USES]
             if tokens.vocabulary.entries["capital_level"][tokens.word[at]] < tokens.level[at]:
@@ -89,3 +89,16 @@ class Explainer:
                     Evidence("manuscript", f"uses of “{old}”: {mine}; of “{new}”: {other}")
                 )
         return tuple(found)
+
+
+def times_as_likely(ratio: float) -> str:
+    """A log likelihood ratio in words.
+
+    >>> times_as_likely(7.0)
+    'the text is 1,100 times as likely with this change'
+    """
+    times = exp(min(ratio, GREATEST_RATIO))
+    figure = f"{float(f'{times:.2g}'):,.0f}" if times >= 10 else f"{times:.2g}"
+    return (
+        f"the text is {'over ' * (ratio > GREATEST_RATIO)}{figure} times as likely with this change"
+    )

@@ -11,6 +11,8 @@ import numpy as np
 
 from ngram.arrays import Floats, Ints
 from ngram.proofreading.analysis.book_stats import (
+    AS_ADDRESSED,
+    AS_SPEAKER,
     CAPITAL_INSIDE,
     LOWER_INSIDE,
     LOWER_USES,
@@ -18,14 +20,20 @@ from ngram.proofreading.analysis.book_stats import (
     BookStats,
 )
 from ngram.proofreading.analysis.context import Context
-from ngram.proofreading.analysis.dialogue import addressed
 from ngram.proofreading.analysis.edits import NONE, Edits
 from ngram.proofreading.analysis.likelihood import Window
 from ngram.proofreading.analysis.tokens import Tokens, after, before, last_of, next_of, sum_near
 from ngram.proofreading.analysis.vocabulary import MIXED, TITLE, UPPER, Vocabulary
 from ngram.proofreading.candidates.screening import ALWAYS_RANKED, NO_FLOOR, Screen, Shortlist
 from ngram.proofreading.english.error_types import ErrorType
-from ngram.proofreading.english.lexicon import CLASSES, CORPUS_ONLY, NOTHING, STANDARD, UNLISTED
+from ngram.proofreading.english.lexicon import (
+    CLASSES,
+    CORPUS_ONLY,
+    NOTHING,
+    STANDARD,
+    UNLISTED,
+    Part,
+)
 from ngram.proofreading.ranking.classifier import Classifier, Inputs
 from ngram.proofreading.ranking.syntax import fill_slots
 
@@ -45,6 +53,7 @@ _ENDINGS = [
         r"▁(more|less|rather|other|better|worse|fewer)$|(?<![thvfwd])er$|(ld|rd|ft|st|rt|ow)er$",
     )
 ]
+_TELLING_PARTS = (Part.NOUN, Part.ADJECTIVE, Part.BASE_VERB, Part.THIRD_PERSON, Part.PAST)
 Columns = dict[str, Floats | float]
 
 
@@ -79,7 +88,7 @@ class Features:
             for pattern in _ENDINGS
         )
         self.compared = last_of(self.comparative) >= self.sentence_start
-        self.addressed = addressed(tokens)
+        self.parts = {part.name: tokens.can_be(part) for part in _TELLING_PARTS}
         self.stutter = before(tokens.word) == after(tokens.word)
 
     def __call__(self, shortlist: Shortlist) -> Inputs:
@@ -211,6 +220,8 @@ class Features:
             "old in lower case": counts[LOWER_USES][old] - ~capital,
             "old in lower case inside": counts[LOWER_INSIDE][old] - (inside & ~capital),
             "old with a capital inside": counts[CAPITAL_INSIDE][old] - (inside & capital),
+            "next name as a speaker": np.maximum(*counts[AS_SPEAKER][base[[right, word[end + 1]]]]),
+            "next word as an address": counts[AS_ADDRESSED][base[right]],
             "new word": counts[USES][base[first]] - same,
             "old left pair": phrases(left, word[at]) - 1.0,
             "old right pair": phrases(word[end - 1], right) - 1.0,
@@ -255,7 +266,12 @@ class Features:
             **_around("-ing", self.ing, at, (-1, 0), end, (0,)),
             **_around("-ly", self.adverb, at, (-1, 0), end, (0,)),
             "after a comparative": self.compared[at],
-            "addressed": self.addressed[at],
+            "addressed": self.context.addressed[at],
+            **{
+                name: column
+                for part, values in self.parts.items()
+                for name, column in _around(f"{part}", values, at, (-1,), end, (0,)).items()
+            },
             "strange words near": self.strange[0][at],
             "strange words around": self.strange[1][at],
             "elisions around": self.elided[at],

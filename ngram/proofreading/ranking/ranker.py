@@ -7,7 +7,6 @@ import numpy as np
 
 from ngram.arrays import Floats, Ints
 from ngram.progress import stage
-from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.edits import Edits
 from ngram.proofreading.candidates.generate import Candidates
 from ngram.proofreading.candidates.screening import Screen, Shortlist
@@ -19,17 +18,7 @@ from ngram.proofreading.ranking.weights import TrainedNetworks
 
 TOKENS_AT_ONCE = 20_000
 LEAST_LOG_ODDS = -7.0
-# "Scrolled" was rare a century ago. Any listed word is credited with part of this many uses.
-MODERN_LOG_COUNT, MODERN_WEIGHT = 5.5, 1.0
-_OF_REAL_WORDS = [
-    ErrorType.TYPO,
-    ErrorType.AGREEMENT,
-    ErrorType.TENSE,
-    ErrorType.FORM,
-    ErrorType.SWAPPED_WORDS,
-    ErrorType.EXTRA_WORD,
-]
-_OF_DIALECT = [ErrorType.MISSPELLING, ErrorType.RUN_TOGETHER, ErrorType.TYPO, ErrorType.HOMOPHONE]
+OF_SPELLING = [ErrorType.MISSPELLING, ErrorType.RUN_TOGETHER]
 KIND_OF_TYPE = np.array([list(KINDS).index(error_type.kind) for error_type in ErrorType])
 
 
@@ -48,26 +37,30 @@ class Ranking(NamedTuple):
         kinds: Ints = KIND_OF_TYPE[self.edits.error_type[self.best]]
         return kinds
 
+    def respellings(self) -> dict[int, int]:
+        """For each token that has any, the row of its best correction of spelling or case."""
+        types = [*OF_SPELLING, ErrorType.MISSING_CAPITAL]
+        rows = np.flatnonzero(np.isin(self.edits.error_type, types))
+        rows = rows[np.argsort(self.exact[rows], kind="stable")]
+        return dict(zip(self.edits.at[rows].tolist(), rows.tolist(), strict=True))
 
-def shortlists(context: Context, syntax: Classifier) -> Iterator[tuple[Shortlist, Inputs]]:
+
+def shortlists(candidates: Candidates, syntax: Classifier) -> Iterator[tuple[Shortlist, Inputs]]:
     """The candidates worth ranking and their evidence, a stretch of the text at a time."""
+    context = candidates.context
     with stage("Proofreading", len(context.tokens)) as progress:
-        candidates, screen, features = (
-            Candidates(context),
-            Screen(context),
-            Features(context, syntax),
-        )
+        screen, features = Screen(context), Features(context, syntax)
         for start in range(0, len(context.tokens), TOKENS_AT_ONCE):
             shortlist = screen(candidates.between(start, start + TOKENS_AT_ONCE))
             yield shortlist, features(shortlist)
             progress.advance(TOKENS_AT_ONCE)
 
 
-def rank(context: Context, weights: TrainedNetworks) -> Ranking:
+def rank(candidates: Candidates, networks: TrainedNetworks) -> Ranking:
     parts, columns = [], []
-    for shortlist, inputs in shortlists(context, weights.syntax):
-        exact, located = weights.ranker(inputs).T - _allowance(context, shortlist.edits)
-        kept = located > LEAST_LOG_ODDS
+    for shortlist, inputs in shortlists(candidates, networks.syntax):
+        exact, located = networks.ranker(inputs).T
+        kept = (located > LEAST_LOG_ODDS) | np.isin(shortlist.edits.error_type, OF_SPELLING)
         ratios = shortlist.edited.total - shortlist.as_written.total
         parts.append(shortlist.edits.take(kept))
         columns.append(np.stack([ratios, exact, located])[:, kept])
@@ -75,15 +68,6 @@ def rank(context: Context, weights: TrainedNetworks) -> Ranking:
     order = np.argsort(edits.at, kind="stable")
     edits, (ratios, exact, located) = edits.take(order), np.hstack(columns)[:, order]
     return Ranking(edits, ratios, exact, located, best_of(edits, exact))
-
-
-def _allowance(context: Context, edits: Edits) -> Floats:
-    """The log odds to take off for words that are commoner today, and for dialect in speech."""
-    entries, words = context.vocabulary.entries, context.tokens.word[edits.at]
-    shortfall = np.maximum(MODERN_LOG_COUNT - entries["log_count"][words], 0)
-    allowance: Floats = MODERN_WEIGHT * shortfall * np.isin(edits.error_type, _OF_REAL_WORDS)
-    spoken = context.tokens.quoted[edits.at] & np.isin(edits.error_type, _OF_DIALECT)
-    return allowance + np.float32(context.stats.dialect) * spoken
 
 
 def best_of(edits: Edits, scores: Floats) -> Ints:

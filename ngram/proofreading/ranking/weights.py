@@ -9,8 +9,8 @@ import numpy as np
 
 from ngram.errors import NgramError
 from ngram.proofreading.english.error_types import ErrorType
-from ngram.proofreading.ranking.calibration import Calibration
 from ngram.proofreading.ranking.classifier import Classifier
+from ngram.proofreading.ranking.density import Calibration
 from ngram.proofreading.ranking.features import feature_names
 
 PACKAGED = Path(__file__).with_name("ranker.npz")

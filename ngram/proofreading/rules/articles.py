@@ -6,38 +6,75 @@ from collections.abc import Iterator
 import numpy as np
 
 from ngram.proofreading.analysis.context import Context
-from ngram.proofreading.analysis.tokens import after, before, marked
-from ngram.proofreading.analysis.vocabulary import TITLE
-from ngram.proofreading.detections import Detection, by_rule
-from ngram.proofreading.english.lexicon import STANDARD
+from ngram.proofreading.analysis.tokens import (
+    after,
+    before,
+)
+from ngram.proofreading.analysis.vocabulary import TITLE, UPPER
+from ngram.proofreading.detections import (
+    DOUBTFUL,
+    LIKELY,
+    PROBABLE,
+    Detection,
+    by_rule,
+)
+from ngram.proofreading.english.lexicon import BASIC, STANDARD
 
-_SILENT_H = re.compile(r"hour|heir|hono|honest")
-_SAID_WITH_Y_OR_W = re.compile(
-    r"eu|ew|once|one(?!r)|oui|uni(?![mnd])|unid[i]|unan|u[bfklrstv][aeiou]|ukr"
-)
-# Usage differs: an historic, an hotel, an herb.
-_EITHER = re.compile(
-    r"h(ist|otel|erb|ero|abit|yp|yst|orr|umbl|ered|all|armon|omage|osp|undred|eral)"
-)
-_NO_NOUNS = "and or is in of on as at if are was were to the for with but that"
+_VOWEL_NAMES = "aefhilmnorsx"  # letters whose names begin with a vowel sound
+_EIGHT_OR_ELEVEN = re.compile(r"8|1[18](\D|$|\d\d(\D|$))")
+# Usage differs: an historic, an hotel.
+_EITHER = re.compile(r"h(ist|otel|erb|ero|abit|yp|yst|orr|umbl|ered|all|armon|osp|undred|eral)")
+_NO_NOUNS = "and or is in of on as at if are was were to the for with but that a i it"
+SPELT_OUT = 3  # letters; a longer word in capitals may be said as a word
 
 
 def check(context: Context) -> Iterator[Detection]:
     tokens = context.tokens
-    # "Plan A is" and "an FBI agent" hang on the names of letters.
+    # In "Plan A is", the letter is no article.
     article = tokens.among("a an") & ~(tokens.capital & tokens.inside) & context.prose
-    article &= tokens.spaced | before(tokens.opens)
-    noun = tokens.is_word & tokens.spaced & context.prose & (tokens.case <= TITLE)
-    noun &= (tokens.entry("length") > 2) & (tokens.level <= STANDARD) & ~tokens.among(_NO_NOUNS)
-    begins = np.array([s[1:2].lower() in "aeiouh" for s in tokens.spellings])[tokens.spelling]
-    for i in marked(article & after(noun) & (after(begins) | tokens.among("an"))):
-        word = tokens.folded(i + 1)
-        vowel = word[0] in "aeiou" and not _SAID_WITH_Y_OR_W.match(word)
-        due = "an" if vowel or _SILENT_H.match(word) else "a"
-        if due != tokens.folded(i) and not _EITHER.match(word):
-            fixed = tokens.typed(i)[0] + due[1:]
-            sound = "a vowel" if due == "an" else "a consonant"
-            message = f"Write “{due}” before “{tokens.typed(i + 1)}”."
-            chance = 0.6 if tokens.quoted[i] else 0.85  # speech may be dialect
-            reason = f"the next word begins with {sound} sound"
-            yield by_rule(tokens, (i, i), "a-an", message, [fixed], chance, reason)
+    article &= (tokens.spaced | before(tokens.opens)) & after(tokens.spaced)
+    at = np.flatnonzero(article)
+    nouns = at + 1 + tokens.opens[at + 1]
+    onset, written = tokens.entry("onset")[nouns], np.where(tokens.among("an")[at], 1, -1)
+    plain = (tokens.case <= TITLE) & (tokens.entry("length") > 2) & (tokens.level <= STANDARD)
+    kept = (tokens.is_word & ~tokens.among(_NO_NOUNS))[nouns] & ((onset != written) | ~plain[nouns])
+    for i, noun in zip(at[kept].tolist(), nouns[kept].tolist(), strict=True):
+        sound = _onset(context, noun)
+        due = "an" if sound > 0 else "a"
+        if sound and due != tokens.folded(i):
+            message = f"Write “{due}” before “{tokens.typed(noun)}”."
+            reason = f"the next word begins with a {'vowel' if sound > 0 else 'consonant'} sound"
+            chance = DOUBTFUL if context.dialect[i] else PROBABLE if tokens.quoted[i] else LIKELY
+            yield by_rule(
+                tokens, (i, i), "a-an", message, [tokens.typed(i)[0] + due[1:]], chance, reason
+            )
+
+
+def _onset(context: Context, token: int) -> int:
+    """1 for a vowel sound, -1 for a consonant, and 0 where readers may differ."""
+    tokens, word = context.tokens, context.tokens.folded(token)
+    if word[0].isdigit():
+        return 1 if _EIGHT_OR_ELEVEN.match(word) else 0 if word[0] in "01" else -1
+    by_name = 1 if word[0] in _VOWEL_NAMES else -1
+    as_word = int(context.vocabulary.entries["onset"][tokens.word[token]])
+    if len(word) == 1:
+        return (
+            by_name
+            if tokens.capital[token] or (tokens.folded(token + 1) == "-" and word == "x")
+            else 0
+        )
+    if tokens.case[token] == UPPER:
+        spelt_out = (
+            len(word) <= SPELT_OUT
+            and context.vocabulary.entries["level"][tokens.word[token]] > BASIC
+        )
+        said = set(word[1:-1]) & set("aeiou") or not spelt_out
+        return by_name if not said or by_name == as_word else 0
+    if context.verbatim[token] or _EITHER.match(word) or len(word) < 3:
+        return 0
+    if tokens.level[token] > STANDARD:  # of an unknown word, only the plainest letters tell
+        return 1 if word[0] in "ai" else -1 if word[0] in "bcdgjkpqtvwz" else 0
+    # Uber and Ursula are said in several ways.
+    return (
+        0 if tokens.capital[token] and word[0] in "uh" and tokens.level[token] > BASIC else as_word
+    )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.tokens import after, before, marked
-from ngram.proofreading.detections import Detection, by_rule
+from ngram.proofreading.detections import LIKELY, Detection, by_rule
 
 _OPENER = {")": "(", "]": "["}
 REACH = 400  # tokens; a bracket may close in a later paragraph, if it does so soon
@@ -46,6 +46,6 @@ def check(context: Context) -> Iterator[Detection]:
             "unpaired-bracket",
             message,
             [without],
-            0.85,
+            LIKELY,
             "brackets come in pairs",
         )

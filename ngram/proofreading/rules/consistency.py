@@ -1,16 +1,23 @@
-"""A word that the book spells or hyphenates in two ways."""
+"""A spelling that departs from the book's variety, and a word hyphenated in two ways."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from ngram.proofreading.analysis.book_stats import LOWER_USES, USES
+from ngram.proofreading.analysis.book_stats import LOWER_USES
 from ngram.proofreading.analysis.context import Context
-from ngram.proofreading.analysis.tokens import marked
-from ngram.proofreading.analysis.vocabulary import in_case
-from ngram.proofreading.detections import Detection, by_rule
+from ngram.proofreading.analysis.tokens import (
+    Tokens,
+    after,
+    before,
+    marked,
+)
+from ngram.proofreading.analysis.vocabulary import ACCEPTED, in_case
+from ngram.proofreading.detections import DOUBTFUL, LIKELY, POSSIBLE, Detection, by_rule, replacing
+from ngram.proofreading.english.variety import is_shared, spelling_in, variety_of
 
 MOST_LAPSES = 3  # a form used more often than this is a choice, or has a meaning of its own
+_PARTICLES = "down up off out away over back"  # run-down and rundown are different words
 
 
 def check(context: Context) -> Iterator[Detection]:
@@ -18,41 +25,62 @@ def check(context: Context) -> Iterator[Detection]:
     yield from _hyphens(context)
 
 
-def _lapse(context: Context, span: tuple[int, int], usual: str, here: int, there: int) -> Detection:
-    tokens = context.tokens
-    fixed = in_case(usual, tokens.case[span[0]])
-    message = f"Elsewhere this is written “{usual}”."
-    reason = f"“{usual}” occurs {there} times, and this form {here}"
-    chance = 0.75 if there >= 2 * here else 0.5
-    rule = "hyphen-variant" if "-" in usual or span[0] < span[1] else "spelling-variant"
-    return by_rule(tokens, span, rule, message, [fixed], chance, reason)
-
-
 def _spellings(context: Context) -> Iterator[Detection]:
-    tokens, uses = context.tokens, context.stats.counts[LOWER_USES]
-    twin = tokens.entry("twin")
-    here, there = uses[tokens.word], uses[twin]
-    lapsed = (twin != tokens.word) & (here <= MOST_LAPSES) & (there > here) & ~tokens.capital
-    for i in marked(lapsed & context.prose):
-        yield _lapse(context, (i, i), tokens.vocabulary.words[twin[i]], here[i], there[i])
+    """Unless the user names a variety, only a word that the book spells both ways is flagged."""
+    tokens, uses, words = context.tokens, context.stats.counts[LOWER_USES], context.vocabulary.words
+    twins = context.vocabulary.entries["twin"]
+    varying = np.flatnonzero((twins != np.arange(len(twins))) & (uses > 0))
+    variety = context.variety or variety_of({words[each]: uses[each] for each in varying})
+    free = (
+        context.prose
+        & (tokens.level != ACCEPTED)
+        & ~(tokens.capital & (tokens.inside | context.is_name))
+    )
+    for i in marked((tokens.entry("twin") != tokens.word) & free):
+        word, twin = tokens.folded(i), twins[tokens.word[i]]
+        here, there = uses[tokens.word[i]], uses[twin]
+        either = variety is None or (
+            variety == "british" and (is_shared(word) or is_shared(words[twin]))
+        )
+        if either or variety is None:
+            departs, message = (
+                here <= MOST_LAPSES and there > here,
+                "Elsewhere this is written “{new}”.",
+            )
+        else:
+            departs = spelling_in(word, variety) != word and bool(there or context.variety)
+            message = f"This book's spelling is {variety.title()}: “{{new}}”."
+        if departs:
+            chance = LIKELY if context.variety else POSSIBLE if here <= MOST_LAPSES else DOUBTFUL
+            reason = f"“{words[twin]}” occurs {there} times, and this form {here}"
+            yield replacing(tokens, i, words[twin], "spelling-variant", message, chance, reason)
 
 
 def _hyphens(context: Context) -> Iterator[Detection]:
     """`e-mail` beside `email`. An open form is left alone, since grammar decides that."""
     tokens, stats, vocabulary = context.tokens, context.stats, context.vocabulary
-    uses, solids = stats.counts[USES], {}
+    uses, solids = stats.counts[LOWER_USES], {}
     for (left, right), hyphenated in stats.compounds.items():
         solid = vocabulary.ids.get(left + right)
-        apart = left in ("re", "a") or len(right) < 3  # re-cover is not recover, nor look-in lookin
+        # Re-cover is not recover, nor look-in lookin.
+        apart = left in ("re", "a") or len(right) < 3 or right in _PARTICLES.split()
         if solid and hyphenated and uses[solid] and not apart:
             solids[solid] = (f"{left}-{right}", hyphenated)
-    for i in marked(np.isin(tokens.word, list(solids)) & context.prose):
+    free = context.prose & (tokens.level != ACCEPTED) & ~(tokens.capital & tokens.inside)
+    for i in marked(np.isin(tokens.word, list(solids)) & free):
         (usual, hyphenated), closed = solids[tokens.word[i]], uses[tokens.word[i]]
         if closed <= MOST_LAPSES and hyphenated > closed:
-            yield _lapse(context, (i, i), usual, closed, hyphenated)
-    for i in marked(tokens.compounds & context.prose):
+            yield _lapse(tokens, (i, i), usual, closed, hyphenated)
+    for i in marked(tokens.compounds & (before(free) | after(free)) & ~after(tokens.capital)):
         word = tokens.folded(i - 1) + tokens.folded(i + 1)
         if (solid := vocabulary.ids.get(word, 0)) in solids:
             hyphenated, closed = solids[solid][1], uses[solid]
             if hyphenated <= MOST_LAPSES and closed >= hyphenated:
-                yield _lapse(context, (i - 1, i + 1), word, hyphenated, closed)
+                yield _lapse(tokens, (i - 1, i + 1), word, hyphenated, closed)
+
+
+def _lapse(tokens: Tokens, span: tuple[int, int], usual: str, here: int, there: int) -> Detection:
+    fixed, message = in_case(usual, tokens.case[span[0]]), f"Elsewhere this is written “{usual}”."
+    reason = f"“{usual}” occurs {there} times, and this form {here}"
+    chance = POSSIBLE if there >= 2 * here else DOUBTFUL
+    return by_rule(tokens, span, "hyphen-variant", message, [fixed], chance, reason)

@@ -4,71 +4,120 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ngram.arrays import Bools
 from ngram.proofreading.analysis.context import Context
-from ngram.proofreading.analysis.dialogue import DETERMINERS, SAYING
-from ngram.proofreading.analysis.tokens import after, before, last_of, marked, sum_over
-from ngram.proofreading.analysis.vocabulary import TITLE
-from ngram.proofreading.detections import Detection, by_rule
+from ngram.proofreading.analysis.dialogue import ALSO_SAYING, DETERMINERS, SAYING
+from ngram.proofreading.analysis.tokens import (
+    after,
+    any_within,
+    before,
+    last_of,
+    marked,
+    next_of,
+    sequence,
+    sum_over,
+)
+from ngram.proofreading.analysis.vocabulary import TITLE, in_case
+from ngram.proofreading.detections import (
+    DOUBTFUL,
+    LIKELY,
+    POSSIBLE,
+    PROBABLE,
+    SURE,
+    Detection,
+    by_rule,
+)
+from ngram.proofreading.english.lexicon import Part
 
+LONGEST_FRAGMENT = 3  # tokens; speech this short before a tag is seldom a whole sentence
+COMMON_NOUN_CAPITALS = 0.3  # the most of its uses inside a sentence that have one
+UNQUOTED_SHARE = 0.1  # more unquoted speech than this is the writer's style
 _REASON = "speech and its tag are one sentence"
+# What may follow the verb of a tag. Anything else may be its object: "He said nothing."
+_MANNER = (
+    "with through over from in as while before after and without at between under into again aloud "
+    "then when around behind across instead finally to up back out down"
+)
+_CONJUNCTIONS = "and but so or because if that then"
 
 
 def check(context: Context) -> Iterator[Detection]:
     yield from _before_tag(context)
+    yield from _comma_outside(context)
     yield from _after_tag(context)
-    yield from _new_sentence(context)
+    yield from _capital_after_tag(context)
+    yield from _speech_in_lower_case(context)
     yield from _unquoted(context)
+
+
+def _closers(context: Context) -> Bools:
+    """Closing marks, less the apostrophe of `Jones’ Tom`."""
+    tokens, named = context.tokens, context.is_name
+    return tokens.closes & ~(tokens.among("’") & before(named) & after(named)) & ~context.foreign
+
+
+def _surely_tags(context: Context) -> Bools:
+    """Tags that cannot be a sentence of their own, nor the start of the next speech."""
+    tokens, tags = context.tokens, context.tags
+    pause = tokens.among(". , ;")
+    listener = tokens.among("him her me us them") | (tokens.capital & tokens.is_word)
+    asked = before(tokens.among("asked asks told tells")) & listener & after(pause)
+    complete = pause | tokens.can_be(Part.ADVERB) | asked
+    manner = tokens.among(_MANNER) & ~(tokens.among("to") & after(tokens.can_be(Part.BASE_VERB)))
+    manner &= ~after(tokens.among("much")) & ~before(tokens.among("explain explains explained"))
+    leads_in = tokens.opens[next_of(tokens.is_stop | tokens.opens)[tags.end]]
+    raised = before(tokens.among("? !"), 2)
+    sure = (tags.usual & complete[tags.end]) | (
+        (tags.plain | (tags.usual & raised)) & manner[tags.end]
+    )
+    found: Bools = (sure & ~leads_in) | (tags.any & ~tokens.capital)
+    return found
 
 
 def _before_tag(context: Context) -> Iterator[Detection]:
     tokens, tags = context.tokens, context.tags
-    typed, opener = tokens.typed, last_of(tokens.opens)
-    closer = tokens.closes & ~(tokens.among("’") & before(context.is_name) & after(context.is_name))
-    common = tokens.among(f"he she they we {DETERMINERS} {SAYING}") & (tokens.case == TITLE)
-    outside = closer & after(tokens.among(",")) & after(tags.any, 2) & before(tokens.is_word)
-    inside = closer & before(tokens.among(",")) & after(tags.any)
-    # After "He said" may come "nothing", and then it is a sentence of its own.
-    adverb = np.array([s.endswith("ly") for s in tokens.spellings])[tokens.spelling]
-    pause = tokens.among(". ,") & ~(tokens.among(",") & after(tokens.opens))
-    complete = pause | (adverb & after(pause))
-
+    typed, opener, sure = tokens.typed, last_of(tokens.opens), _surely_tags(context)
+    common = tokens.among(f"he she they we you one another {DETERMINERS} {SAYING} {ALSO_SAYING}")
+    common &= tokens.case == TITLE
     subject_follows = after(tokens.among("he she") & ~tokens.capital) & before(tokens.among("."))
-    for i in marked(closer & (after(tags.any) | subject_follows) & ~context.foreign):
+    for i in marked(_closers(context) & (after(tags.any) | subject_follows)):
         mark, tag = tokens.folded(i - 1), i + 1
         lower = not tokens.capital[tag]
-        sure = lower or (tags.plain[tag] and complete[tags.end[tag]])
         subject = typed(tag).lower() if common[tag] else typed(tag)
-        if mark == "." and sure and not tokens.abbreviation[i - 1] and tokens.is_word[i - 2]:
+        chance = SURE if lower else LIKELY if tags.plain[tag] else PROBABLE
+        if (
+            mark == "."
+            and (lower or sure[tag])
+            and not tokens.abbreviation[i - 1]
+            and tokens.is_word[i - 2]
+        ):
             last = tag if common[tag] else i
             fixed = f"{typed(i - 2)},{typed(i)}" + f" {subject}" * bool(common[tag])
             message = "Speech that a tag follows ends with a comma, not a full stop."
-            chance = 0.97 if lower else 0.85
             yield by_rule(
                 tokens, (i - 2, last), "stop-before-tag", message, [fixed], chance, _REASON
             )
-        elif common[tag] and (mark == "," or (mark in "?!" and sure)):
+        elif common[tag] and (mark == "," or (mark in "?!" and sure[tag])):
             message = "A dialogue tag does not begin with a capital."
-            yield by_rule(tokens, (tag, tag), "tag-capital", message, [subject], 0.9, _REASON)
+            yield by_rule(tokens, (tag, tag), "tag-capital", message, [subject], chance, _REASON)
         elif tokens.is_word[i - 1] and not tokens.is_word[opener[i] - 1]:
             message = "A comma is missing before the dialogue tag."
-            fixed = f"{typed(i - 1)},{typed(i)}"
-            chance = 0.93 if tags.plain[tag] else 0.7
+            fixed, chance = f"{typed(i - 1)},{typed(i)}", SURE if tags.plain[tag] else LIKELY
             yield by_rule(tokens, (i - 1, i), "comma-before-tag", message, [fixed], chance, _REASON)
 
-    beat = (
-        closer & before(tokens.among(",")) & after(common & ~tags.any) & before(tokens.is_word, 2)
-    )
-    for i in marked(beat):
-        message = "No dialogue tag follows, so the speech ends with a full stop."
-        fixed, reason = f"{typed(i - 2)}.{typed(i)}", "the next word begins a sentence"
-        yield by_rule(tokens, (i - 2, i), "action-beat", message, [fixed], 0.85, reason)
 
-    if inside.sum() >= 2 * outside.sum():  # otherwise it is the writer's style
+def _comma_outside(context: Context) -> Iterator[Detection]:
+    tokens, tag, closer = context.tokens, context.tags.any, _closers(context)
+    comma, opener = tokens.among(","), last_of(tokens.opens)
+    outside = sequence(closer, comma, tag) & before(tokens.is_word)
+    if (
+        sequence(comma, closer, tag).sum() >= 2 * outside.sum()
+    ):  # otherwise it is the writer's style
         for i in marked(outside & ~tokens.is_word[opener - 1]):
             message = "Elsewhere the comma before a tag is inside the quotation marks."
-            fixed = f"{typed(i - 1)},{typed(i)}"
+            fixed = f"{tokens.typed(i - 1)},{tokens.typed(i)}"
             yield by_rule(
-                tokens, (i - 1, i + 1), "comma-placement", message, [fixed], 0.85, _REASON
+                tokens, (i - 1, i + 1), "comma-placement", message, [fixed], SURE, _REASON
             )
 
 
@@ -78,37 +127,63 @@ def _after_tag(context: Context) -> Iterator[Detection]:
     resumes = tokens.opens & before(tokens.is_word) & tokens.spaced & ~before(tokens.quoted)
     tagged = np.zeros(len(tokens), bool)
     tagged[tags.end[tags.any & before(tokens.closes) & ~before(tokens.among("."), 2)]] = True
-    saying, closer = tokens.among("said asked replied answered"), context.next_closer
+    saying = tokens.among("said asked replied answered says asks") & ~before(
+        tokens.among("that which")
+    )
     for i in marked(resumes & (tagged | before(saying)) & ~context.foreign):
-        sentence = tokens.capital[i + 1] and not tokens.is_word[closer[i] - 1]
+        sentence = tokens.capital[i + 1] and not tokens.is_word[context.next_closer[i] - 1]
         if tagged[i] or sentence:
             marks = ".," if tagged[i] and tokens.capital[i + 1] else ","
             fixes = [f"{tokens.typed(i - 1)}{mark} {tokens.typed(i)}" for mark in marks]
             message = "A mark is missing between the tag and the speech."
-            chance = 0.9 if tagged[i] else 0.3
+            chance = SURE if tagged[i] else POSSIBLE
             yield by_rule(tokens, (i - 1, i), "mark-after-tag", message, fixes, chance, _REASON)
 
 
-def _new_sentence(context: Context) -> Iterator[Detection]:
-    """`“That is the house,” he said, “They are up.”` joins two sentences with a comma."""
+def _capital_after_tag(context: Context) -> Iterator[Detection]:
+    """In `“Yes,” he said, “They are up.”` either the comma or the capital is wrong."""
     tokens, tags = context.tokens, context.tags
     opener, stop = last_of(tokens.opens), last_of(tokens.is_stop)
     tagged = np.flatnonzero(tags.any & before(tokens.closes))
     comma, adverb = tokens.among(","), tokens.is_word[tags.end[tagged]]
     fresh = tokens.is_word & (tokens.case == TITLE) & ~context.is_name
-    fresh &= tokens.entry("capital_share") < 0.3
-    for tag, i in zip(tagged, tags.end[tagged] + adverb, strict=True):
+    fresh &= tokens.entry("capital_share") < COMMON_NOUN_CAPITALS
+    joins = tokens.among(_CONJUNCTIONS)
+    for tag, i in zip(tagged.tolist(), (tags.end[tagged] + adverb).tolist(), strict=True):
         if not (comma[i] and tokens.opens[i + 1] and tokens.capital[i + 2]):
             continue
+        if tokens.folded(tag - 2) == ".":  # the tag belongs to the speech that follows it
+            continue
         spoken = tag - 3 - max(opener[tag], stop[tag - 3])  # tokens in the sentence before the tag
-        if fresh[i + 2] or spoken >= 4 or tokens.is_stop[tag - 2]:
-            word = tokens.typed(i - 1)
+        ended = bool(tokens.is_stop[tag - 2])
+        if fresh[i + 2] or spoken > LONGEST_FRAGMENT or ended:
+            word, rest = tokens.typed(i - 1), tokens.typed(i + 1, i + 2)
+            fixes = [f"{word}. {rest}", f"{word}, {rest.lower()}"][
+                : 1 + (fresh[i + 2] and not ended)
+            ]
             message = "A new sentence of speech follows, so the tag ends with a full stop."
-            chance = 0.6 if fresh[i + 2] else 0.12
+            if len(fixes) > 1 and (joins[i + 2] or spoken < LONGEST_FRAGMENT - 1):
+                fixes.reverse()
+                message = "The sentence goes on after the tag, so it needs no capital."
+            chance = LIKELY if fresh[i + 2] else DOUBTFUL
             reason = "the speech goes on with a capital"
-            yield by_rule(
-                tokens, (i - 1, i), "stop-after-tag", message, [word + "."], chance, reason
-            )
+            yield by_rule(tokens, (i - 1, i + 2), "stop-after-tag", message, fixes, chance, reason)
+
+
+def _speech_in_lower_case(context: Context) -> Iterator[Detection]:
+    """`Then Tom asked, “so who is it?”`"""
+    tokens = context.tokens
+    first = tokens.is_word & ~tokens.capital & context.prose
+    at = np.flatnonzero(sequence(tokens.among(",") & ~tokens.quoted, tokens.opens, first))
+    edge, closer = last_of(tokens.is_stop | tokens.closes)[at], context.next_closer[at + 1]
+    introduced = any_within(tokens.among(f"{SAYING} {ALSO_SAYING}"), edge, at)
+    # An earlier speech in the paragraph may be what this one finishes.
+    alone = last_of(tokens.closes | tokens.is_end)[at] == tokens.paragraph_start[at] - 1
+    whole = tokens.is_stop[closer - 1] & (closer - at > 2 * LONGEST_FRAGMENT)
+    for i in (at[introduced & alone & whole] + 2).tolist():
+        message, fixed = "Speech begins with a capital.", in_case(tokens.typed(i), TITLE)
+        reason = "it is a sentence of its own"
+        yield by_rule(tokens, (i, i), "speech-capital", message, [fixed], PROBABLE, reason)
 
 
 def _unquoted(context: Context) -> Iterator[Detection]:
@@ -117,10 +192,11 @@ def _unquoted(context: Context) -> Iterator[Detection]:
     bare = sum_over(tokens.opens | tokens.closes, tokens.paragraph) == 0
     tagged = tags.plain & tokens.among("said asked replied") & before(tokens.among(", ! ?"))
     tagged &= ~tokens.is_word[tags.end]
-    lapses = np.flatnonzero(tagged & bare & ~tokens.capital & context.prose)
-    if 10 * len(lapses) <= (tags.any & before(tokens.closes)).sum():
-        for i in lapses.tolist():
-            message = "This speech has no quotation marks, though the rest has."
-            yield by_rule(
-                tokens, (i - 2, i), "unquoted-speech", message, [], 0.3, "a dialogue tag follows"
+    lapses = marked(tagged & bare & ~tokens.capital & context.prose)
+    if len(lapses) <= UNQUOTED_SHARE * (tags.any & before(tokens.closes)).sum():
+        for i in lapses:
+            message, reason = (
+                "This speech has no quotation marks, though the rest has.",
+                "a dialogue tag follows",
             )
+            yield by_rule(tokens, (i - 2, i), "unquoted-speech", message, [], PROBABLE, reason)

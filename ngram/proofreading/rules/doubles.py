@@ -1,20 +1,101 @@
-"""A small word written twice, where no sentence could need it. The ranker judges `had had`."""
+"""A word, or a pair of words, written twice."""
 
 from collections.abc import Iterator
 
-from ngram.proofreading.analysis.context import Context
-from ngram.proofreading.analysis.tokens import after, marked
-from ngram.proofreading.detections import Detection, by_rule
-from ngram.proofreading.english.error_types import WORDING, ErrorType
+import numpy as np
 
-_NEVER_TWICE = "the a an of and from into his their my your our they he she we were"
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.dialogue import DETERMINERS
+from ngram.proofreading.analysis.tokens import (
+    Tokens,
+    after,
+    any_within,
+    before,
+    last_of,
+    marked,
+    sequence,
+)
+from ngram.proofreading.detections import (
+    DOUBTFUL,
+    LIKELY,
+    POSSIBLE,
+    SURE,
+    UNLIKELY,
+    Detection,
+    by_rule,
+)
+from ngram.proofreading.english.lexicon import Part
+
+REACH = 5  # tokens before the doubling, in which to look for what makes it right
+_NEVER_TWICE = "the a an of and from into his their my your our they he she we were i but or"
+_EMPHATIC = (
+    "very so no yes many too really quite far long never more much oh ha ho now there well come go "
+    "bye hush please way knock blah ever again over round down up yeah yea okay hey wait stop"
+)
+# These can end one clause or phrase and begin the next: what it is is, gave her her coat.
+_MEETING = "had that is do her you it was does did this"
+_PARTICLES = "in on off out by for at with"
+_TAKING_PARTICLES = (
+    "put puts turn turned turns switch switched had have has keep kept let been come came going "
+    "went move moved moving check checked back get got take took bring brought what log "
+    "logged left leave carried carry dealt deal done"
+)
+_STRANDING_TO = "if what whatever as when than all everything anything where whoever who unless"
 
 
 def check(context: Context) -> Iterator[Detection]:
     tokens = context.tokens
-    small = tokens.among(_NEVER_TWICE) & context.prose
-    again = after(small & ~tokens.capital) & (tokens.word == after(tokens.word))
-    for i in marked(small & again & ~after(tokens.among("-"), 2)):
-        word, (rule, message) = tokens.typed(i), WORDING[ErrorType.DOUBLED_WORD]
-        reason = "this word never follows itself"
-        yield by_rule(tokens, (i, i + 1), rule, message.format(old=word), [word], 0.9, reason)
+    word = tokens.is_word & context.prose & ~after(tokens.among("-")) & ~before(tokens.among("-"))
+    again = word & after(word & tokens.spaced) & (tokens.word == after(tokens.word))
+    at = np.flatnonzero(again & (after(~tokens.capital) | tokens.among("i")))
+    near = np.maximum(last_of(~tokens.is_word)[at], at - REACH)
+    stranded = tokens.among("to")[at] & any_within(tokens.among(_STRANDING_TO), near, at)
+    stranded &= ~tokens.among(f"{DETERMINERS} him them me us you it")[at + 2]
+    particle = tokens.among(_PARTICLES)[at] & any_within(tokens.among(_TAKING_PARTICLES), near, at)
+    emphatic = (
+        tokens.among(_EMPHATIC) | tokens.can_be(Part.ADJECTIVE | Part.ADVERB) | context.nonstandard
+    )
+    thrice = before(again)[at] | after(again)[at]
+    never = tokens.among(_NEVER_TWICE)[at]
+    meant = (stranded | particle | thrice | (emphatic & ~tokens.among("just"))[at]) & ~never
+    meeting = tokens.among(_MEETING)[at]
+    # "It was was late" has one clause, and "what it was was luck" has two.
+    meeting &= ~tokens.among("is was does did it this")[at] | any_within(
+        tokens.among("what all whatever of with about"), near, at
+    )
+    chances = np.select(
+        [meant, meeting, never | (context.dialect[at] == 0)], [0, UNLIKELY, SURE], DOUBTFUL
+    )
+    for i, chance in zip(at.tolist(), chances.tolist(), strict=True):
+        if chance:
+            yield _doubled(tokens, i, 1, chance)
+    pair = (
+        sequence(word, word, word, word)
+        & ~again
+        & ~emphatic
+        & ~after(tokens.among("and after by to upon"))
+    )
+    pair &= (tokens.word == after(tokens.word, 2)) & (after(tokens.word) == after(tokens.word, 3))
+    pair &= ~(tokens.among("of as") | after(tokens.among("of as")) | tokens.among("had"))
+    pair |= sequence(tokens.among("of"), tokens.among("the a"), tokens.among("of")) & (
+        after(tokens.word) == after(tokens.word, 3)
+    )
+    for i in marked(
+        pair & ~tokens.among("and after by to upon") & ~before(pair) & ~after(tokens.capital, 2)
+    ):
+        yield _doubled(tokens, i, 2, POSSIBLE if tokens.quoted[i] else LIKELY)
+
+
+def _doubled(tokens: Tokens, at: int, size: int, chance: float) -> Detection:
+    """A pair is flagged from its second word, so that the flag is short."""
+    first, last = at + size - 1, at + 2 * size - 1
+    message = f"“{tokens.typed(at, at + size - 1)}” is written twice."
+    return by_rule(
+        tokens,
+        (first, last),
+        "doubled-word",
+        message,
+        [tokens.typed(first)],
+        chance,
+        "it follows itself",
+    )

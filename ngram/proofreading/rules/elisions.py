@@ -6,7 +6,8 @@ import numpy as np
 
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.tokens import after, before, marked
-from ngram.proofreading.detections import Detection, by_rule
+from ngram.proofreading.detections import POSSIBLE, Detection, by_rule
+from ngram.proofreading.english.lexicon import BASIC
 
 LEAST_MARKED = 3
 RARE_LOG_COUNT = 9.5  # a commoner word, such as "is" or "an", is not taken for a clipped one
@@ -17,7 +18,7 @@ def check(context: Context) -> Iterator[Detection]:
     leading, trailing = before(marks) & ~tokens.spaced, after(marks & ~tokens.spaced)
     odd = (
         tokens.is_word
-        & ((tokens.level > 35) | (tokens.entry("length") < 3))
+        & ((tokens.level > BASIC) | (tokens.entry("length") < 3))
         & (tokens.entry("log_count") < RARE_LOG_COUNT)
     )
     bare = odd & ~leading & ~trailing & context.prose & ~(tokens.capital & tokens.inside)
@@ -29,4 +30,4 @@ def check(context: Context) -> Iterator[Detection]:
         for i in marked(bare & (times >= np.maximum(unmarked, LEAST_MARKED))):
             fixed = form.format(word=tokens.typed(i), mark=tokens.typed_apostrophe)
             message, reason = f"Elsewhere this is written “{fixed}”.", f"it is so {times[i]} times"
-            yield by_rule(tokens, (i, i), "elision-variant", message, [fixed], 0.6, reason)
+            yield by_rule(tokens, (i, i), "elision-variant", message, [fixed], POSSIBLE, reason)

@@ -7,9 +7,18 @@ import numpy as np
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.dialogue import ALSO_SAYING, SAYING
 from ngram.proofreading.analysis.tokens import after, before, last_of
-from ngram.proofreading.detections import Detection, by_rule
+from ngram.proofreading.detections import (
+    DOUBTFUL,
+    LIKELY,
+    POSSIBLE,
+    PROBABLE,
+    SURE,
+    Detection,
+    by_rule,
+)
 
 LONG = 14  # tokens; a shorter paragraph with no stop may be a line of verse, a sign or a message
+SHORT, LONGEST_TAG = 5, 8  # tokens
 _QUESTIONS = "who what where when why how is are do does did can could would will"
 
 
@@ -38,13 +47,13 @@ def check(context: Context) -> Iterator[Detection]:
         speech = speech and not tokens.is_word[last_opener[last] - 1]
         if closed[p] and not (speech or comma[p]):
             speech = tokens.is_stop[last - 1]
-        chance = 0.9 if has_sentence or speech or end - start > LONG else 0.45
-        if end - start < 5 and not (has_sentence or speech):
+        chance = SURE if speech else LIKELY if has_sentence or end - start > LONG else POSSIBLE
+        if end - start < SHORT and not (has_sentence or speech):
             continue
         if comma[p] and not closed[p]:
-            tag = tokens.closes[last_stop[last]] and last - last_stop[last] < 8
+            tag = tokens.closes[last_stop[last]] and last - last_stop[last] < LONGEST_TAG
             leads_in = tokens.opens[end + 1] and introduces[last - 3 : last].any()
-            chance = 0.8 if tag else 0.1 if leads_in or end - start < 6 else 0.7
+            chance = LIKELY if tag else DOUBTFUL if leads_in or end - start <= SHORT else PROBABLE
         if tokens.opens[end + 1] and unfinished[last]:
             continue  # the sentence goes on in a quotation that is set apart
         first = last - comma[p]

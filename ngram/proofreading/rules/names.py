@@ -1,61 +1,99 @@
-"""A recurring name, misspelled once."""
+"""A name spelled two ways: once by a slip, or often because the writer changed their mind."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
-from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ngram.proofreading.analysis.book_stats import LOWER_USES, USES
 from ngram.proofreading.analysis.context import Context
-from ngram.proofreading.analysis.tokens import marked
+from ngram.proofreading.analysis.exemptions import LONGEST_WORD
+from ngram.proofreading.analysis.tokens import (
+    Tokens,
+    marked,
+)
 from ngram.proofreading.analysis.vocabulary import ACCEPTED, TITLE, in_case
-from ngram.proofreading.detections import Detection, by_rule
+from ngram.proofreading.candidates.near_words import NearWords
+from ngram.proofreading.detections import (
+    DOUBTFUL,
+    LIKELY,
+    POSSIBLE,
+    PROBABLE,
+    UNLIKELY,
+    Detection,
+    by_rule,
+)
 from ngram.proofreading.english.edit_costs import VOWEL, edit_cost, sound_of
 from ngram.proofreading.english.lexicon import STANDARD
 
-RECURRING, SHORTEST = 2, 4
+RECURRING, RARE = 2, 2  # uses: the fewest of a name, and the most of a slip for it
+SHORTEST, SHORT, LONG = 4, 5, 7  # letters
+TOGETHER = 0.1  # two characters share more of their paragraphs than this
+MOST_LISTED = 12  # a second spelling that is used more often is flagged where it first occurs
 # Orvanne and Orvannes, Rhea and Rhean, Julian and Juliana, Tom and Tommy are different words.
 _ENDING = re.compile(r"(e?s|n|[aeio]|y|ie)?")
 
 
 def check(context: Context) -> Iterator[Detection]:
-    tokens, stats = context.tokens, context.stats
-    words, entries, counts = tokens.vocabulary.words, tokens.vocabulary.entries, stats.counts
-    uses, base = counts[USES], tokens.entry("base")
-    recurring = np.flatnonzero((uses >= RECURRING) & (2 * counts[LOWER_USES] < uses))
+    tokens, stats, vocabulary = context.tokens, context.stats, context.vocabulary
+    words, uses, base = vocabulary.words, stats.counts[USES], tokens.entry("base")
+    recurring = np.flatnonzero((uses >= RECURRING) & (2 * stats.counts[LOWER_USES] < uses))
     recurring = recurring[stats.is_name(recurring, np.full(len(recurring), TITLE))]
-    names = [words[name] for name in recurring if len(words[name]) >= SHORTEST]
-    rare = context.is_name & (tokens.case == TITLE) & (uses[base] <= 2) & ~context.verbatim
-    rare &= (tokens.entry("level") > STANDARD) & (tokens.entry("length") >= SHORTEST)
-    for i in marked(rare & (tokens.level != ACCEPTED)):
-        word = words[base[i]]
-        near = process.extract(word, names, scorer=OSA.distance, score_cutoff=2, limit=None)
-        rivals = [
-            (_chance(word, name, edits, times, entries["capital_level"][base[i]]), times, name)
-            for name, edits, _ in near
-            if (times := int(uses[tokens.vocabulary.ids[name]])) >= RECURRING * uses[base[i]] ** 2
-        ]
-        chance, times, name = max(rivals, default=(0, 0, ""))
-        if chance:
-            proper = in_case(name, TITLE)
-            message = f"“{tokens.typed(i)}” may be a slip for “{proper}”."
-            fixed = proper + tokens.typed(i)[len(word) :]
-            reason = f"“{proper}” occurs {times} times"
+    names = [words[name] for name in recurring if SHORTEST <= len(words[name]) <= LONGEST_WORD]
+    index, by_sound = NearWords(names), defaultdict(list)
+    for name in names:
+        by_sound[sound_of(name) if len(name) >= LONG else None].append(name)
+    suspect = (
+        context.is_name & (tokens.case == TITLE) & ~context.verbatim & (tokens.level != ACCEPTED)
+    )
+    suspect &= (tokens.entry("level") > STANDARD) & (tokens.entry("length") >= SHORTEST)
+    places = defaultdict(list)
+    for i in marked(suspect):
+        places[int(base[i])].append(i)
+    for entry, at in places.items():
+        word, here = words[entry], int(uses[entry])
+        alike = by_sound.get(sound_of(word), []) if len(word) >= LONG and here <= RARE else []
+        rivals = []
+        for name in {*index.near(word), *(each for each in alike if OSA.distance(word, each) == 2)}:
+            there = int(uses[other := vocabulary.ids[name]])
+            if _same_stem(word, name):
+                continue
+            if here <= RARE and there >= RECURRING * here**2:
+                listed = vocabulary.entries["capital_level"][entry] <= STANDARD
+                rivals.append((_slip_chance(word, name, there, listed), there, name))
+            elif (there, name) > (here, word) and _one_name(
+                tokens, word, name, at, places.get(other, [])
+            ):
+                rivals.append((POSSIBLE, there, name))
+        chance, there, name = max(rivals, default=(0, 0, ""))
+        for i in at[: 1 if here > MOST_LISTED else None] if chance else ():
+            proper, typed = in_case(name, TITLE), tokens.typed(i)
+            message = f"“{typed}” may be a typo for “{proper}”."
+            if here > RARE:
+                own = in_case(word, TITLE)
+                message = f"This name is “{own}” {here} times, and “{proper}” {there} times."
+            fixed, reason = proper + typed[len(word) :], f"“{proper}” occurs {there} times"
             yield by_rule(tokens, (i, i), "name-variant", message, [fixed], chance, reason)
 
 
-def _chance(word: str, name: str, edits: int, times: int, level: int) -> float:
-    """That `word` is a slip for a `name` used so many `times`, and not a name of its own."""
-    alike = len(word) > 6 and sound_of(word) == sound_of(name)
-    if _same_stem(word, name) or (edits > 1 and not alike):
-        return 0.0
-    easy = edit_cost(word, name) <= VOWEL or (alike and sorted(set(word)) == sorted(set(name)))
-    chance = 0.93 if easy else 0.7 if len(word) > 5 and edits == 1 else 0.35
-    if level <= STANDARD:
-        chance *= 0.7 if easy and len(word) > 4 else 0.2
-    return chance * (0.85 if times == RECURRING else 1)
+def _slip_chance(word: str, name: str, times: int, listed: bool) -> float:
+    """That `word` is a typo for a `name` used so many `times`, and not a name of its own."""
+    easy = edit_cost(word, name) <= VOWEL or (len(word) >= LONG and set(word) == set(name))
+    if listed:
+        return POSSIBLE if easy and len(word) >= SHORT else UNLIKELY
+    if easy:
+        return LIKELY if times > RECURRING else PROBABLE
+    return POSSIBLE if len(word) > SHORT and OSA.distance(word, name) == 1 else DOUBTFUL
+
+
+def _one_name(tokens: Tokens, word: str, name: str, here: list[int], there: list[int]) -> bool:
+    """Two recurring spellings are of one name if they sound alike and are seldom together."""
+    if len(word) < SHORT or edit_cost(word, name) > VOWEL + 1 or sound_of(word) != sound_of(name):
+        return False
+    together = np.intersect1d(tokens.paragraph[here], tokens.paragraph[there])
+    return len(together) <= TOGETHER * len(here)
 
 
 def _same_stem(word: str, name: str) -> bool:

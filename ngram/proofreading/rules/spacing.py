@@ -7,7 +7,8 @@ import numpy as np
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.tokens import after, before, marked
 from ngram.proofreading.analysis.vocabulary import TITLE
-from ngram.proofreading.detections import Detection, by_rule
+from ngram.proofreading.detections import LIKELY, SURE, Detection, by_rule
+from ngram.proofreading.english.lexicon import BASIC
 
 
 def check(context: Context) -> Iterator[Detection]:
@@ -28,7 +29,7 @@ def check(context: Context) -> Iterator[Detection]:
                 "space-before-mark",
                 message,
                 [fixed],
-                0.95,
+                SURE,
                 "a mark follows its word",
             )
 
@@ -39,18 +40,23 @@ def check(context: Context) -> Iterator[Detection]:
     )
     sentence = before(long) & after((tokens.case == TITLE) & (long | tokens.among("i a")))
     sentence &= ~after(tokens.among("."), 2) | after(long)
-    both_words = before(long & (tokens.level <= 35)) & after(long & (tokens.level <= 35))
+    both_words = before(long & (tokens.level <= BASIC)) & after(long & (tokens.level <= BASIC))
     cramped &= ~tokens.among(".") | sentence | (both_words & ~tokens.abbreviation)
+    cramped &= ~after(tokens.among("t s d ll ve re m"))  # that mark stands for an apostrophe
     for i in marked(cramped & (~context.verbatim | tokens.abbreviation)):
         message = f"A space is missing after this “{tokens.typed(i)}”."
-        fixed = f"{tokens.typed(i - 1)}{tokens.typed(i)} {tokens.typed(i + 1)}"
+        left, right = tokens.typed(i - 1), tokens.typed(i + 1)
+        fixes = [f"{left}{tokens.typed(i)} {right}"]
+        if tokens.folded(i) == "." and not tokens.capital[i + 1]:
+            message = "This stop seems to stand for a space."
+            fixes = [f"{left} {right}", f"{left}. {right.title()}"]
         yield by_rule(
             tokens,
             (i - 1, i + 1),
             "space-after-mark",
             message,
-            [fixed],
-            0.95,
+            fixes,
+            SURE,
             "a space follows a mark",
         )
 
@@ -65,7 +71,7 @@ def check(context: Context) -> Iterator[Detection]:
             "space-inside-quote",
             message,
             [fixed],
-            0.85,
+            LIKELY,
             "it belongs to the next word",
         )
     loose = (closer | tokens.among(")")) & spaced & before(word | mark)
@@ -81,6 +87,6 @@ def check(context: Context) -> Iterator[Detection]:
             "space-inside-quote",
             message,
             [fixed],
-            0.85,
+            LIKELY,
             "it belongs to the last word",
         )

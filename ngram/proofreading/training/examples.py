@@ -15,11 +15,13 @@ from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.edits import NONE, Edits, Patch, patch_of
 from ngram.proofreading.analysis.tokens import Tokens, after, before, last_of
 from ngram.proofreading.analysis.vocabulary import Vocabulary
+from ngram.proofreading.candidates.generate import Candidates
 from ngram.proofreading.english.edit_costs import VOWEL, edit_cost
 from ngram.proofreading.ranking.classifier import Classifier, Inputs
 from ngram.proofreading.ranking.ranker import shortlists
 from ngram.proofreading.rules.quotes import continuation
 from ngram.proofreading.training.errors.injection import LabelledError, inject_errors, patched
+from ngram.proofreading.training.errors.modernising import modernised
 from ngram.proofreading.training.errors.novelty import with_new_words
 
 RATES = (8, 24, 40, 55)  # errors per 1,000 words
@@ -64,11 +66,11 @@ def ranker_examples(
     clean: str, model: Model | None, syntax: Classifier, choose: random.Random
 ) -> Iterator[Examples]:
     """For each candidate: whether it is the very edit needed, and whether it is at an error."""
-    clean = with_new_words(clean, choose)
+    clean = with_new_words(modernised(clean, choose), choose)
     text, errors = inject_errors(clean, choose.choice(RATES), choose.getrandbits(32))
     text, errors = _with_habits(text, errors, choose)
     context = read(text, model)
-    for shortlist, inputs in shortlists(context, syntax):
+    for shortlist, inputs in shortlists(Candidates(context), syntax):
         targets = _targets(context.tokens, shortlist.edits, errors)
         yield Examples(Inputs(inputs.numbers.astype(np.float16, order="C"), inputs.labels), targets)
 

@@ -10,8 +10,8 @@ from ngram.models.base import Model
 from ngram.progress import note, stage
 from ngram.proofreading.english.lexicon import CLASSES
 from ngram.proofreading.findings import KINDS
-from ngram.proofreading.ranking.calibration import USUAL, Calibration
 from ngram.proofreading.ranking.classifier import Classifier
+from ngram.proofreading.ranking.density import USUAL, Calibration
 from ngram.proofreading.ranking.features import LABELS
 from ngram.proofreading.ranking.ranker import KIND_OF_TYPE
 from ngram.proofreading.ranking.weights import TrainedNetworks
@@ -64,7 +64,7 @@ def gather(
 
 def fit_ranker(examples: Examples, rate: float, epochs: int) -> Classifier:
     """A ranker whose log odds are for the usual density of errors, not the examples' `rate`."""
-    network = fresh_classifier(examples.inputs, LABELS, 16, [224, 64, 2])
+    network = fresh_classifier(examples.inputs, LABELS, 16, [256, 64, 2])
     network = fit(network, *examples, epochs)
     network.biases[-1] += np.log(USUAL / rate)
     return network

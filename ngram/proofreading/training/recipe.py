@@ -26,20 +26,20 @@ WEAK_BOOKS = 25  # the size of the corpus behind the weaker models
 def rebuild(
     counted: list[Path],
     held_out: list[Path],
-    scowl: Path | None,
+    dictionaries: tuple[Path, Path] | None,
     keep_syntax: bool,
     passes: int,
     epochs: int,
 ) -> None:
-    """Train the networks, and with SCOWL's folder the lexicon first.
+    """Train the networks, and given SCOWL's folder and CMUdict's file, the lexicon first.
 
     The ranker learns from errors put into the `held_out` books, which the bundled model, the
     lexicon and the syntax network have not read.
     """
-    if scowl and keep_syntax:
+    if dictionaries and keep_syntax:
         raise NgramError("a new lexicon has new word classes, so it needs a new syntax network")
-    if scowl:
-        arrays = build_lexicon(scowl, texts(counted))
+    if dictionaries:
+        arrays = build_lexicon(*dictionaries, texts(counted))
         np.savez_compressed(DATA / "lexicon.npz", allow_pickle=False, **arrays)
     with np.load(PACKAGED) as old:
         syntax = (

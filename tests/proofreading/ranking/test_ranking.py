@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ngram import NgramError
-from ngram.proofreading.ranking.calibration import USUAL, Density
+from ngram.proofreading.ranking.density import USUAL, Density
 from ngram.proofreading.ranking.features import Features
 from ngram.proofreading.ranking.weights import TrainedNetworks, trained
 
@@ -17,7 +17,7 @@ def test_plain_errors_raise_the_density_of_their_kind_and_doubtful_ones_do_not()
         density = Density(
             np.full(count, log_odds), np.zeros(count, int), 2000, trained().calibration
         )
-        return density.shifts(np.arange(2), counted)[:, 0]
+        return density.shifts(np.arange(2), counted)
 
     assert shifts(6.0, 20)[0] > np.log(20 / 2000 / USUAL) > shifts(-3.0, 200)[0]
     assert shifts(6.0, 20)[0] > shifts(6.0, 20)[1]

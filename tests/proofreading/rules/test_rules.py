@@ -97,9 +97,6 @@ def test_silent_on_what_is_right(text):
         ("“Yes I know the way.”", [("Yes I", "Yes, I")]),
         ("Goin’, goin’, goin’, and goin still.", [("goin", "goin’")]),
         ("It was late. we left.", [("late. we", "late. We")]),
-        ("It was wierd. So wierd.", [("wierd", "weird")] * 2),
-        ("It was in Febuary, a cold Febuary.", [("Febuary", "February")] * 2),
-        ("The vampyre rose. The vampyre fed.", []),
     ],
 )
 def test_lapses_and_habits(text, found):

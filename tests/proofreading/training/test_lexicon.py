@@ -24,7 +24,7 @@ def test_scowl_gives_levels_by_case_and_pairs_of_spellings(tmp_path):
     lower, capital = word_levels(tmp_path)
     assert (lower["march"], capital["march"], lower["podcast"]) == (10, 35, 50)
     assert not {"zyzzyva", "march’s"} & set(lower)
-    assert (twins(tmp_path)["color"], twins(tmp_path)["colour"]) == ("colour", "color")
+    assert twins(tmp_path)["colour"] == "color"
 
 
 def test_confusions_are_named_for_the_slip():

@@ -10,9 +10,9 @@ from ngram.proofreading.analysis.tokens import before, last_of, next_of
 from ngram.proofreading.ranking.classifier import Inputs
 from ngram.proofreading.ranking.weights import trained
 
-# The odds that a speech has lost its closing mark, at the usual density of errors. Many of the
+# The odds that a speech has lost its closing mark in a typical draft. Many of the
 # speeches that seem to run on in training have lost theirs too, so this is set above the true rate.
-LOST_MARKS = 0.04
+LOST_MARKS = 0.32
 # A short text has not shown whether its writer lets speech run on, so it gets some of the doubt.
 TELLING_WORDS, LEAST_CAUTION = 3000, 0.05
 NEARBY = 8  # paragraphs

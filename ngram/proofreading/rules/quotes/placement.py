@@ -1,14 +1,12 @@
 """Where a missing quotation mark most likely belongs."""
 
-from math import log
-
 import numpy as np
 
 from ngram.arrays import Bools, Floats, Ints
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.edits import Edits
 from ngram.proofreading.analysis.tokens import before, next_of
-from ngram.proofreading.detections import Detection
+from ngram.proofreading.detections import Detection, log_odds_of
 from ngram.proofreading.english.error_types import ErrorType
 from ngram.proofreading.findings import Evidence
 
@@ -17,6 +15,9 @@ WORDING_WEIGHT = 0.6  # words are not independent witnesses of speech or narrati
 AT_TAG, AT_START, AT_EDGE, MID_CLAUSE = 5.0, 0.5, 2.5, -6.0  # the log odds of each sort of place
 UNASKED = -4.0  # the log likelihood ratio taken for a mark between two words
 NOWHERE = -2.0  # with no place better than this for its partner, a mark is itself the error
+UNLIKELY_LOG_ODDS, MOST_LEAD = -1.0, 4.0
+NAME_SPEECH = -0.5  # names are a little commoner in narrative than in speech
+RATIO_RANGE = (-12, 5)  # beyond this, the model says more about the words than about the mark
 SURELY_EARLIER = 6.0  # how much better a place must be to show that speech does not run on
 
 
@@ -29,7 +30,7 @@ class QuotePlacer:
     def __init__(self, context: Context, troubled: Bools) -> None:
         self.context, self.tokens = context, context.tokens
         tokens = self.tokens
-        speech = np.where(context.is_name, -0.5, tokens.entry("speech")) * tokens.is_word
+        speech = np.where(context.is_name, NAME_SPEECH, tokens.entry("speech")) * tokens.is_word
         self._speech = WORDING_WEIGHT * np.cumulative_sum(speech, dtype=float, include_initial=True)
         self._pause = tokens.among(", . ! ? … — : ;") & ~tokens.abbreviation
         places = np.flatnonzero(troubled & (before(self._pause) | tokens.is_end))
@@ -42,19 +43,21 @@ class QuotePlacer:
     def close(self, opener: int, limit: int, mark: str, chance: float) -> Detection:
         """The closing `mark` for `opener`, somewhere before the token `limit`."""
         places, scores = self._closing_places(opener, limit)
-        at, log_odds = int(places[scores.argmax()]), log(chance / (1 - chance))
+        at, log_odds = int(places[scores.argmax()]), log_odds_of(chance)
         if self.tokens.opens[at]:
             return self._stray(at, "This mark opens a quotation that is already open.", log_odds)
         return self._closing(at, mark, log_odds)
 
     def close_or_run_on(self, opener: int, end: int, mark: str, log_odds: float) -> Detection:
         """As `close`, for speech that may run on past `end`, given the odds that it does not."""
-        if log_odds < -3 and not self._may_be_tag[opener:end].any():
+        if log_odds < UNLIKELY_LOG_ODDS and not self._may_be_tag[opener:end].any():
             return self._closing(end, mark, log_odds)
         places, scores = self._closing_places(opener, end)
         lead = float(scores.max() - scores[-1]) - SURELY_EARLIER
         if lead > 0:
-            return self._closing(int(places[scores.argmax()]), mark, log_odds + min(lead, 4))
+            return self._closing(
+                int(places[scores.argmax()]), mark, log_odds + min(lead, MOST_LEAD)
+            )
         return self._closing(end, mark, log_odds)
 
     def open(self, limit: int, closer: int, mark: str, chance: float) -> Detection:
@@ -63,7 +66,7 @@ class QuotePlacer:
         places = np.arange(max(limit + 1, closer - FURTHEST), closer)
         edges = tokens.is_end[places - 1] | tokens.opens[places - 1]
         fits = tokens.is_word[places] & (tokens.spaced[places] | edges)
-        places, edges, odds = places[fits], edges[fits], log(chance / (1 - chance))
+        places, edges, odds = places[fits], edges[fits], log_odds_of(chance)
         scores = self._speech[closer] - self._speech[places] + self._opening[places] * ~edges
         scores += AT_TAG * self._after_tag[places] + AT_START * edges
         scores += MID_CLAUSE * ~(edges | self._pause[places - 1]) * ~tokens.is_word[closer - 1]
@@ -108,5 +111,5 @@ def _fits(context: Context, places: Ints) -> list[Floats]:
     ids = context.vocabulary.ids
     edits = Edits.joined(Edits.of(ErrorType.STRAY_MARK, places, 0, 4 * ids[mark]) for mark in "“”")
     fits = np.full((2, len(context.tokens)), UNASKED, np.float32)
-    fits[:, places] = np.clip(context.likelihood.ratios(edits), -12, 5).reshape(2, -1)
+    fits[:, places] = np.clip(context.likelihood.ratios(edits), *RATIO_RANGE).reshape(2, -1)
     return list(fits)

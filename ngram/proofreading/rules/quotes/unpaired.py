@@ -7,14 +7,16 @@ import numpy as np
 from ngram.arrays import Bools
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.tokens import Tokens, after, before, marked
-from ngram.proofreading.detections import Detection, by_rule
+from ngram.proofreading.detections import LIKELY, POSSIBLE, PROBABLE, SURE, Detection, by_rule
+from ngram.proofreading.english.lexicon import BASIC
 from ngram.proofreading.rules.quotes.balance import Balance, balances
 from ngram.proofreading.rules.quotes.continuation import missing_close_odds
 from ngram.proofreading.rules.quotes.placement import QuotePlacer
 
 LONGEST_LINE = 16  # tokens in a line of verse
 LONG_SPEECH = 120  # tokens
-EXCERPT_LOG_ODDS = -5.0
+EXCERPT_LOG_ODDS = -3.0
+EVERYDAY_LEVEL = 20
 _CLOSER = {"“": "”", "‘": "’", '"': '"', "'": "'"}
 _OPENER = {closer: opener for opener, closer in _CLOSER.items()}
 _REASON = "quotation marks come in pairs"
@@ -62,7 +64,7 @@ def _left_open(tokens: Tokens, placer: QuotePlacer, balance: Balance) -> Iterato
         if whole and tokens.is_end[end + 1]:  # an excerpt may stop while its speaker goes on
             yield placer.close_or_run_on(opener, end, mark, EXCERPT_LOG_ODDS)
         else:
-            chance = _chance(tokens, opener) * (0.6 if tokens.opens[end + 1] else 1)
+            chance = min(_chance(tokens, opener), LIKELY if tokens.opens[end + 1] else SURE)
             yield placer.close(opener, end, mark, chance)
 
 
@@ -73,15 +75,15 @@ def _not_reopened(tokens: Tokens, opener: int, balance: Balance) -> Iterator[Det
     if balance.end - opener > LONGEST_LINE * lines:
         message = "The quotation goes on here, so the paragraph opens with a quotation mark."
         fixed = tokens.typed(opener) + tokens.typed(first)
-        yield by_rule(tokens, (first, first), "unpaired-quote", message, [fixed], 0.8, _REASON)
+        yield by_rule(tokens, (first, first), "unpaired-quote", message, [fixed], LIKELY, _REASON)
 
 
 def _stray_singles(tokens: Tokens, marks: Bools) -> Iterator[Detection]:
-    for i in marked(marks & ~tokens.apostrophe & before(tokens.level <= 35)):
+    for i in marked(marks & ~tokens.apostrophe & before(tokens.level <= BASIC)):
         if not tokens.folded(i - 1).endswith(("s", "x", "z", "ce")):
             message = "This mark closes no quotation, and no letter seems to be left out."
             word = tokens.typed(i - 1)
-            yield by_rule(tokens, (i - 1, i), "unpaired-quote", message, [word], 0.4, _REASON)
+            yield by_rule(tokens, (i - 1, i), "unpaired-quote", message, [word], PROBABLE, _REASON)
 
 
 def _mismatch(tokens: Tokens, opener: int, closer: int) -> Detection:
@@ -89,7 +91,7 @@ def _mismatch(tokens: Tokens, opener: int, closer: int) -> Detection:
     fixed = tokens.text[tokens.starts[first] : tokens.starts[closer]] + _closer(tokens, opener)
     opened, closed = tokens.typed(opener), tokens.typed(closer)
     message = f"This quotation opens with {opened} but closes with {closed}."
-    return by_rule(tokens, (first, closer), "mismatched-quote", message, [fixed], 0.9, _REASON)
+    return by_rule(tokens, (first, closer), "mismatched-quote", message, [fixed], SURE, _REASON)
 
 
 def _closer(tokens: Tokens, opener: int) -> str:
@@ -99,6 +101,6 @@ def _closer(tokens: Tokens, opener: int) -> str:
 def _chance(tokens: Tokens, mark: int) -> float:
     """A lone single mark may be an apostrophe that we do not know."""
     if tokens.folded(mark) in "“”":
-        return 0.92
-    rare = not tokens.capital[mark + 1] and tokens.level[mark + 1] > 20
-    return 0.3 if tokens.opens[mark] and rare else 0.8
+        return SURE
+    rare = not tokens.capital[mark + 1] and tokens.level[mark + 1] > EVERYDAY_LEVEL
+    return POSSIBLE if tokens.opens[mark] and rare else LIKELY

@@ -29,13 +29,17 @@ _QUESTION_TAGS = "right eh huh okay isn’t aren’t don’t didn’t wasn’t w
 
 
 class LabelledError(NamedTuple):
-    """`text[start:end]` is `wrong`, and should be `right`."""
+    """`text[start:end]` is `wrong`, and should be `right`.
+
+    Flagging an `optional` one is neither a find nor a false alarm.
+    """
 
     start: int
     end: int
     wrong: str
     right: str
     kind: str
+    optional: bool = False
 
 
 class Injector(NamedTuple):
@@ -308,12 +312,12 @@ class _Injectors:
         kind = "punctuation"
         return [
             Injector(kind, 4, comma, between([""], 3), 3),
-            Injector(kind, 2, comma & after(addressed(tokens), 2), between([""], 3), 3),
+            Injector(kind, 3, comma & after(addressed(tokens), 2), between([""], 3), 3),
             Injector(kind, 2.5, stop, between([""], 3), 3),
             Injector(kind, 3, stop, between(",", 3), 3),
             Injector(kind, 1.5, comma & ~after(tokens.capital, 2), between("....;?!:", 3), 3),
             Injector(kind, 3.5, pair, between(",", 2), 2),
-            Injector(kind, 1.5, lower, between("....;;?!:…", 2), 2),
+            Injector(kind, 1.5, lower, between("....;;?!:", 2), 2),
             Injector(kind, 0.6, lower, lambda i: f"{typed(i)}-{typed(i + 1)}", 2),
             Injector(kind, 0.4, owner, lambda i: typed(i)[:-2] + "s"),
             Injector(kind, 0.5, asked, lambda i: typed(i) + ".", 2),

@@ -22,7 +22,9 @@ _OPENERS = (
 )
 _CLOSED_UP = re.compile(r"\b(to|good|up|down|any|every|some)-(?=[a-z])")  # to-day, up-stairs
 _OPTIONAL_COMMA = re.compile(r"(?<=[a-z]),(?= (?:and|but|or|so|as|because|when|while|too\W))")
-_AFTER_OPENER = re.compile(r"(?<=[.!?] )((?:Then|Now|Soon|Suddenly|Finally|Instead|Later)),? ")
+_AFTER_OPENER = re.compile(
+    r"(?<=[.!?] )((?:Then|Now|Soon|Suddenly|Finally|Instead|Later|But|And|So)),? "
+)
 
 
 def modernised(text: str, choose: random.Random) -> str:
@@ -51,4 +53,4 @@ def modernised(text: str, choose: random.Random) -> str:
     text = _SPEECH.sub(spoken, _CLOSED_UP.sub(r"\1", text).replace("--", "—"))
     text = sometimes(r"(?<=[a-z]) (?=[a-z])", pauses / 10, [ellipsis], text)
     text = sometimes(_OPTIONAL_COMMA, fewer_commas, [""], text)
-    return sometimes(_AFTER_OPENER, 1, [r"\1 ", r"\1, "], text)
+    return sometimes(_AFTER_OPENER, choose.random() ** 2, [r"\1 ", r"\1, "], text)

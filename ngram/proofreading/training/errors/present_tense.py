@@ -3,9 +3,8 @@
 import re
 from functools import cache
 
-from ngram.proofreading.english.inflection import stems_of, with_suffix
-from ngram.proofreading.english.lexicon import english
-from ngram.proofreading.training.lexicon.confusions import irregular_verbs
+from ngram.proofreading.english import verbs
+from ngram.proofreading.english.lexicon import Part
 
 _TOKEN = re.compile(r"[\w’']+|\S")
 # Each past form, with its present after "he", after "they" and after "I".
@@ -67,12 +66,7 @@ def _retold(paragraph: str) -> str | None:
 def _present_forms(word: str) -> tuple[str, ...] | None:
     if word in _AUXILIARIES:
         return _AUXILIARIES[word]
-    lexicon = english()
-    bases = [base for base, (past, _) in irregular_verbs().items() if past == word]
-    if not bases and word.endswith("ed") and word in lexicon.ids:
-        stems = [*stems_of(word), word[:-1]]
-        bases = [s for s in stems if s in lexicon.ids and word in with_suffix(s, "ed")]
-    if not bases:
+    base = verbs.base_form(word)
+    if base is None or verbs.inflected(base, Part.PAST) != word:
         return None
-    base = max(bases, key=lambda each: lexicon.entries["log_count"][lexicon.ids[each]])
-    return with_suffix(base, "s")[0], base, base
+    return verbs.inflected(base, Part.THIRD_PERSON), base, base

@@ -1,4 +1,4 @@
-"""Builds the lexicon from SCOWL and a corpus."""
+"""Builds the lexicon from SCOWL, the CMU Pronouncing Dictionary and a corpus."""
 
 import re
 from collections import defaultdict
@@ -13,10 +13,25 @@ from scipy.sparse import coo_array, csr_array
 from ngram.arrays import Bools, Floats, Ints
 from ngram.proofreading.analysis.tokens import last_of
 from ngram.proofreading.analysis.vocabulary import bare, base_of
-from ngram.proofreading.english import lexicon
+from ngram.proofreading.english import lexicon, verbs
 from ngram.proofreading.english.edit_costs import sound_of
-from ngram.proofreading.english.lexicon import CLASSES, CORPUS_ONLY, FIRST_CLASS, STANDARD, UNLISTED
-from ngram.proofreading.training.lexicon.confusions import confusions, irregular_verbs, read_list
+from ngram.proofreading.english.lexicon import (
+    CLASSES,
+    CORPUS_ONLY,
+    FIRST_CLASS,
+    STANDARD,
+    UNLISTED,
+    read_list,
+)
+from ngram.proofreading.training.lexicon.confusions import HOMOPHONES, confusions
+from ngram.proofreading.training.lexicon.parts_of_speech import parts_of_speech
+from ngram.proofreading.training.lexicon.pronunciation import (
+    Pronunciations,
+    homophones,
+    onsets,
+    read_pronunciations,
+    spoken_sound,
+)
 from ngram.proofreading.training.lexicon.word_classes import affinity, by_ending, cluster
 from ngram.proofreading.training.lexicon.word_lists import twins, word_levels
 from ngram.text.tokenization.words import split_words
@@ -44,7 +59,7 @@ class Usage(NamedTuple):
     speech: Floats
 
 
-def build_lexicon(scowl: Path, texts: Iterable[str]) -> dict[str, Ints]:
+def build_lexicon(scowl: Path, cmudict: Path, texts: Iterable[str]) -> dict[str, Ints]:
     """The arrays that `Lexicon` reads. `texts` have one paragraph a line."""
     lower, capital = word_levels(scowl)
     usage = _usage(texts, ["", *sorted(lower | capital)])
@@ -66,13 +81,21 @@ def build_lexicon(scowl: Path, texts: Iterable[str]) -> dict[str, Ints]:
     level, capital_level = (
         np.minimum(each[order], each[order][base]) for each in (level, capital_level)
     )
-    classes, twin = _classes(usage, uses, kept), twins(scowl)
+    classes, american = _classes(usage, uses, kept), twins(scowl)
+    twin = american | {other: word for word, other in american.items()}
+    spoken, tenses = read_pronunciations(cmudict), _tenses(usage, uses)
+    sounds = [
+        (sound_of(word), spoken_sound(spoken[word][0]) if word in spoken else 0)
+        for word in words[: 1 + suggestible.sum()]
+    ]
     affinities, class_log_counts = affinity(usage.pairs, classes, CLASSES)
     return {
         "words": np.frombuffer("\n".join(words).encode(), np.uint8),
         "level": level.astype(np.uint8),
         "capital_level": capital_level.astype(np.uint8),
-        "tense": _tenses(usage, uses)[order],
+        "tense": tenses[order],
+        "parts": parts_of_speech(everything, usage.pairs, classes, tenses)[order],
+        "onset": np.fromiter(onsets(words, spoken), np.int8),
         "is_word": np.array([word[:1].isalnum() for word in words]),
         "word_class": classes[order],
         "length": np.array([len(word) for word in words], np.uint8),
@@ -80,11 +103,12 @@ def build_lexicon(scowl: Path, texts: Iterable[str]) -> dict[str, Ints]:
         "capital_share": _rounded(usage.capital_share[order], 256),
         "speech": _rounded(usage.speech[order], 4),
         "twin": np.array([ids.get(twin.get(w, w), i) - i for i, w in enumerate(words)], np.int32),
+        "british": np.array([word in american for word in words]),
         "base": (base - np.arange(len(words))).astype(np.int32),
-        "sounds": np.array([sound_of(w) for w in words[: 1 + suggestible.sum()]], np.uint32),
+        "sounds": np.array(sounds, np.uint32).T.copy(),
         "affinity": _rounded(affinities, 4),
         "class_log_counts": class_log_counts.astype(np.float32),
-    } | _confusion_arrays(ids, level, capital_level, uses[order], twin)
+    } | _confusion_arrays(ids, level, capital_level, uses[order], twin, spoken)
 
 
 def _rounded(values: Floats, steps: int) -> Floats:
@@ -169,7 +193,7 @@ def _tenses(usage: Usage, uses: Ints) -> Ints:
     """A verb with a tense often follows `he` or `she`, and its ending tells which."""
     subjects = [usage.words.index(word) for word in ("he", "she")]
     finite = usage.pairs[subjects].sum(axis=0) > 0.025 * uses
-    past = {"was", "were", "had", "could", *(forms[0] for forms in irregular_verbs().values())}
+    past = {"was", "were", "had", "could", *(forms[0] for forms in verbs.irregular().values())}
     present = {"is", "are", "am", "it’s", "he’s", "she’s", "there’s", "i’m", "don’t", "can"}
     tenses = np.zeros(len(uses), np.int8)
     for i, word in enumerate(usage.words):
@@ -181,20 +205,25 @@ def _tenses(usage: Usage, uses: Ints) -> Ints:
 
 
 def _confusion_arrays(
-    ids: dict[str, int], level: Ints, capital_level: Ints, uses: Ints, twin: dict[str, str]
+    ids: dict[str, int],
+    level: Ints,
+    capital_level: Ints,
+    uses: Ints,
+    twin: dict[str, str],
+    spoken: Pronunciations,
 ) -> dict[str, Ints]:
-    homophones = set(read_list("homophones.txt").replace(",", " ").split())
-    real = [word for word, i in ids.items() if level[i] <= STANDARD or word in homophones]
+    listed = set(read_list(HOMOPHONES).replace(",", " ").split())
+    real = [word for word, i in ids.items() if level[i] <= STANDARD or word in listed]
     likely = {
         word: float(uses[i] + 5)
         for word, i in ids.items()
-        if word in homophones
+        if word in listed
         or (level[i] <= LIKELY_LEVEL or (level[i] <= STANDARD and uses[i] >= LIKELY_USES))
         or (word[:2] in ("i", "i’") and capital_level[i] <= STANDARD)
     }
     rows = sorted(
         (ids[each.written], ids[each.meant], each.error_type, each.cost)
-        for each in confusions(sorted({*real, *likely}), likely)
+        for each in confusions(sorted({*real, *likely}), likely, homophones(real, spoken))
         if twin.get(each.written) != each.meant
     )
     written, meant, error_types, costs = map(np.array, zip(*rows, strict=True))

@@ -1,19 +1,22 @@
 """Which real words are written in place of which."""
 
-from collections.abc import Iterator, Mapping
-from functools import cache
-from importlib.resources import files
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import permutations, product
 from math import log
+from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from ngram.proofreading.english import verbs
 from ngram.proofreading.english.edit_costs import edit_cost
 from ngram.proofreading.english.error_types import ErrorType
 from ngram.proofreading.english.inflection import with_suffix
+from ngram.proofreading.english.lexicon import read_list
 
-MOST_TYPOS = 8  # near spellings kept for each word
-LEAST_ODDS = -5.5  # a near spelling's log frequency, less the word's own and the edit's cost
+HOMOPHONES = Path(__file__).with_name("homophones.txt")
+UNLISTED_HOMOPHONE = 2.5  # the cost of one that writers are not known to confuse
+MOST_TYPOS = 10  # near spellings kept for each word
+LEAST_ODDS = -6.0  # a near spelling's log frequency, less the word's own and the edit's cost
 
 GROUPS = {
     ErrorType.AGREEMENT: "is are am, was were, has have, does do, isn’t aren’t, wasn’t weren’t, "
@@ -42,36 +45,27 @@ class Confusion(NamedTuple):
     cost: float = 0.0
 
 
-def read_list(name: str) -> str:
-    """One of the word lists in this folder, less its comments."""
-    lines = files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines()
-    return " ".join(line for line in lines if not line.startswith("#"))
-
-
-@cache
-def irregular_verbs() -> dict[str, list[str]]:
-    """The past and the participle of each irregular verb."""
-    return {base: forms for base, *forms in map(str.split, read_list("irregular.txt").split(","))}
-
-
-def confusions(words: list[str], counts: Mapping[str, float]) -> list[Confusion]:
+def confusions(
+    words: list[str], counts: Mapping[str, float], said_alike: Iterable[tuple[str, ...]] = ()
+) -> list[Confusion]:
     """The confusions between `words` and the likely words, which are the keys of `counts`."""
     known = set(words)
     found: dict[tuple[str, str], Confusion] = {}
-    for each in (*_listed(), *_inflected(counts, known), *_mistyped(words, counts)):
+    by_ear = (Confusion(a, b, ErrorType.HOMOPHONE, UNLISTED_HOMOPHONE) for a, b in said_alike)
+    for each in (*_listed(), *_inflected(counts, known), *by_ear, *_mistyped(words, counts)):
         if each.written != each.meant and each.written in known and each.meant in counts:
             found.setdefault((each.written, each.meant), each)
     return list(found.values())
 
 
 def _listed() -> Iterator[Confusion]:
-    for error_type, groups in ({ErrorType.HOMOPHONE: read_list("homophones.txt")} | GROUPS).items():
+    for error_type, groups in ({ErrorType.HOMOPHONE: read_list(HOMOPHONES)} | GROUPS).items():
         for group in groups.split(","):
             yield from (Confusion(*pair, error_type) for pair in permutations(group.split(), 2))
 
 
 def _inflected(counts: Mapping[str, float], known: set[str]) -> Iterator[Confusion]:
-    irregular = irregular_verbs()
+    irregular = verbs.irregular()
     small = {word for groups in GROUPS.values() for word in groups.replace(",", "").split()}
     for base in counts:
         if base not in irregular and (len(base) < 3 or base in small):

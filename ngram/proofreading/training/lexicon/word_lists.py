@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ngram.errors import NgramError
+from ngram.proofreading.english.edit_costs import unaccented
 from ngram.proofreading.english.inflection import with_suffix
-from ngram.proofreading.english.lexicon import OBSCURE
-from ngram.proofreading.training.lexicon.confusions import read_list
+from ngram.proofreading.english.lexicon import OBSCURE, read_list
 
 MODERN_LEVEL = 50
 FRAGMENT_LEVEL = 70  # abbreviations and variants such as "th" and "alot" are more often typos
@@ -32,7 +32,7 @@ def word_levels(scowl: Path) -> tuple[dict[str, int], dict[str, int]]:
 
 
 def twins(scowl: Path) -> dict[str, str]:
-    """The British spelling of each American word that has one, and the other way about."""
+    """The American spelling of each British word that has one."""
     american, british = (
         {
             word
@@ -48,7 +48,7 @@ def twins(scowl: Path) -> dict[str, str]:
         if (other := re.sub(pattern, spelled, word)) != word and other in american
     }
     pairs |= {(group.split()[0], group.split()[1]) for group in _VARIANTS.split(",")}
-    return dict(sorted(pairs)) | {other: word for word, other in sorted(pairs)}
+    return dict(sorted(pairs))
 
 
 def _scowl(folder: Path) -> Iterator[tuple[str, int]]:
@@ -65,10 +65,12 @@ def _scowl(folder: Path) -> Iterator[tuple[str, int]]:
             if not word.endswith("’s"):
                 scrap = word.islower() and len(word) < 4 and sort == "abbreviations"
                 yield word, max(level, FRAGMENT_LEVEL) if scrap else level
+                if (plain := unaccented(word)) != word:  # cafe, cliche
+                    yield plain, max(level, MODERN_LEVEL)
 
 
 def _modern() -> Iterator[tuple[str, int]]:
-    for entry in read_list("modern.txt").split():
+    for entry in read_list(Path(__file__).with_name("modern.txt")).split():
         word = entry.removesuffix("+")
         yield word, MODERN_LEVEL
         if word != entry:

@@ -15,25 +15,15 @@ from ngram.proofreading.findings import KINDS
 from ngram.proofreading.ranking.classifier import sigmoid
 
 USUAL = 0.002  # errors per word, at which a detection's log odds are stated
-PRIOR, PRIOR_WORDS = 0.006, 200  # what is assumed of a text that is too short to tell
+PRIOR, PRIOR_WORDS = 0.01, 200  # what is assumed of a text that is too short to tell
 KIND_PRIOR = 0.07  # a gamma prior's shape: small, since a writer's errors tend to be of a few kinds
 STYLE = 1.5  # a text may raise this many times the false detections that the training books did
 
-# However clean a book seems, its likeliest mistakes are worth a look. So in choosing what to show,
-# each kind is taken to be at least this many times as dense as usual. What survives a writer's own
-# checking is mostly punctuation.
-_LEAST = {
-    "quotes": 8,
-    "punctuation": 5,
-    "spelling": 3,
-    "capitalization": 3,
-    "word-choice": 1.5,
-    "extra-word": 1.5,
-    "grammar": 0.25,
-    "missing-word": 0.25,
-}
+# However clean a book seems, its likeliest mistakes are worth a look. So each kind is taken to be
+# at least this many times as dense as usual. What survives a writer's own checking is mostly
+# punctuation.
+_LEAST = {"punctuation": 3, "capitalization": 2, "word-choice": 1.5, "grammar": 0.5}
 LEAST = np.array([_LEAST.get(kind, 1.0) for kind in KINDS])
-EDITED = 1 / 25  # of those: an edited book really has about a fifth of the usual density
 
 
 class Calibration(NamedTuple):
@@ -65,7 +55,7 @@ class Density:
         self._excess = np.maximum(found - self._false, 0)
 
     def shifts(self, kinds: Ints, counted: Floats | None = None) -> Floats:
-        """What to add to the log odds of these kinds: for the priority, and for the confidence.
+        """What to add to the log odds of these kinds.
 
         `counted` has their log odds if they went into the estimate, so as to leave each one out.
         """
@@ -76,7 +66,5 @@ class Density:
         overall = (errors + PRIOR * PRIOR_WORDS) / (words + PRIOR_WORDS)
         doubt = KIND_PRIOR + self._false[kinds]
         rates = (excess + doubt) / (shares[kinds] * words + doubt / overall)
-        shifts: Floats = np.log(
-            np.maximum(rates[:, None] / USUAL, np.outer(LEAST[kinds], [1, EDITED]))
-        )
+        shifts: Floats = np.log(np.maximum(rates / USUAL, LEAST[kinds]))
         return shifts

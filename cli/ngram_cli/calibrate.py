@@ -1,0 +1,24 @@
+"""Fits the proofreader's calibration constants: `python -m ngram_cli.calibrate SET...`."""
+
+import click
+
+from ngram.errors import NgramError
+from ngram.evaluation.calibrating import calibrate
+from ngram.evaluation.labelled import read_sets
+from ngram_cli.console import show_notes
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"]})
+@click.argument("sets", nargs=-1, required=True, type=click.Path(exists=True))
+@click.option("--thorough", is_flag=True, help="Fit the thorough check's, after the default's.")
+def main(sets: tuple[str, ...], thorough: bool) -> None:
+    """Fit to labelled SETS of real drafts, and replace the packaged constants."""
+    show_notes()
+    try:
+        calibrate([each for labelled in read_sets(sets) for each in labelled.documents], thorough)
+    except NgramError as error:
+        raise click.ClickException(str(error)) from error
+
+
+if __name__ == "__main__":
+    main()

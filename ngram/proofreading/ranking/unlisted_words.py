@@ -1,0 +1,145 @@
+"""The evidence on a word that is in no dictionary.
+
+Such a word is a misspelling unless there is good reason to take it for a name, a coinage, dialect
+or another language. Each reason is a term, and calibration weighs them.
+"""
+
+import re
+from math import log, log1p
+
+import numpy as np
+
+from ngram.proofreading.analysis.book_stats import AS_SPEAKER, CAPITAL_INSIDE, LOWER_USES, USES
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.tokens import after, before
+from ngram.proofreading.analysis.vocabulary import base_of
+from ngram.proofreading.candidates.speller import Speller, Spelling
+from ngram.proofreading.english.edit_costs import EASY, VOWELS, sound_of
+from ngram.proofreading.english.error_types import ErrorType
+from ngram.proofreading.english.lexicon import NUMBER, OBSCURE, STANDARD, UNLISTED, Part
+
+# A noisy channel: the word meant and its edit, against a new word made of letters at random.
+NATS_A_LETTER, COST_WEIGHT, NEW_WORD = 2.0, 1.4, 17.0
+CLOSENESS, CONTEXT = (-5.0, 8.0), (-7.0, 5.0)  # the ranges within which these tell anything
+# The ranker takes any recurring word for a coinage, so it is heard only so far about one that looks
+# like a habitual misspelling. That is also what it is taken to say of a word that is like no other.
+RECURRING_CONTEXT, HABITUAL_CLOSENESS = -2.5, -1.0
+SHORTEST_PART, STRESSED_FIRST = 3, 7  # letters; a word this short mostly stresses its first vowel
+SHORT_NAME = 6  # letters
+USUAL_COINAGES = 2e-4  # distinct, recurring, unlisted words for each word of a book with few
+COINAGE_PRIOR = 5_000  # words
+PROPER_SHARE = 0.3  # of its uses inside a sentence: a word with a capital so often may be meant
+_CALENDAR = {"tuesday", "wednesday", "thursday", "saturday", "january", "february", "september"}
+_CONTENT = int(Part.NOUN | Part.ADJECTIVE | Part.BASE_VERB)
+
+
+class UnlistedWords:
+    def __init__(self, context: Context, speller: Speller, carelessness: float) -> None:
+        self._carelessness = carelessness
+        self._context, self._speller, self._vocabulary = context, speller, context.vocabulary
+        entries, counts = context.vocabulary.entries, context.stats.counts
+        coined = (entries["level"] == UNLISTED) & (counts[LOWER_USES] > 1) & entries["is_word"]
+        coined &= entries["word_class"] != NUMBER
+        self._coinages = log1p(
+            max(coined.sum() - 1, 0) / (context.stats.words + COINAGE_PRIOR) / USUAL_COINAGES
+        )
+        tokens = context.tokens
+        # A full name, a species or a foreign phrase has two such words together.
+        strange = context.nonstandard & ~(
+            context.is_name & (counts[USES][tokens.entry("base")] > 2)
+        )
+        self._beside_strange = before(strange) | after(
+            strange | (context.is_name & before(tokens.capital))
+        )
+        self._joins = context.tokens.among("- * _")
+
+    def terms(self, token: int, ranker_odds: float) -> dict[str, float]:
+        """The evidence on one token, of whose best correction the ranker gave these log odds."""
+        context, tokens, entries = self._context, self._context.tokens, self._vocabulary.entries
+        entry, counts = entries["base"][tokens.word[token]], context.stats.counts
+        word, level = base_of(tokens.folded(token)), tokens.level[token]
+        best = next(iter(self._speller.spellings(tokens.word[token])), None)
+        closeness = self._closeness(word, best) if best else CLOSENESS[0]
+        respelt = best is not None and best.error_type == ErrorType.MISSPELLING
+        meant = self._vocabulary.words[best.first] if best else ""
+        easy = bool(best and respelt and (best.cost <= EASY or sound_of(word) == sound_of(meant)))
+        # A word that the book also uses in the plural or the singular is one of its own.
+        relative = self._vocabulary.ids.get(word[:-1] if word.endswith("s") else word + "s", 0)
+        uses = counts[USES][entry] + counts[USES][relative] * (
+            entries["level"][relative] > STANDARD
+        ) * bool(relative)
+        repeats = log(max(uses, 1))
+        # A name may only ever open sentences, but then it speaks, or is short and recurs.
+        recurs = uses > 1 and not counts[LOWER_USES][entry] and len(word) <= SHORT_NAME
+        named = tokens.capital[token] and bool(
+            counts[[CAPITAL_INSIDE, AS_SPEAKER], entry].any() or recurs
+        )
+        proper = best is not None and easy and self._is_proper(best.first)
+        regular, rivalled = self._is_regular(word), respelt and (easy or closeness > 0)
+        habitual = easy and uses > 1 and closeness > HABITUAL_CLOSENESS and _said_alike(word, meant)
+        glued = [
+            self._joins[token - 1] and not tokens.spaced[token],
+            self._joins[token + 1] and not tokens.spaced[token + 1],
+        ]
+        return {
+            "bias": 1.0,
+            "closeness": closeness,
+            "context": float(
+                np.clip(ranker_odds, RECURRING_CONTEXT if habitual else CONTEXT[0], CONTEXT[1])
+            ),
+            "regular": float(regular and not rivalled),
+            "regular but close": float(regular and rivalled),
+            "repeats": repeats,
+            "habitual": repeats * habitual,
+            "coinages": self._coinages,
+            "archaic y": float(easy and word.count("y") > meant.count("y")),
+            "obscure": float(level == OBSCURE),
+            "uncommon": float(level < OBSCURE and len(word) > SHORTEST_PART),
+            "old usage": float(entries["log_count"][entry])
+            * (level >= OBSCURE)
+            * (not easy or tokens.quoted[token])
+            * ("’" not in meant),
+            "name": float(named and not proper),
+            "capital": float(tokens.capital[token] and not counts[LOWER_USES][entry]),
+            "far with a capital": float(tokens.capital[token] and not (easy and closeness > 0)),
+            "strange neighbour": float(self._beside_strange[token]),
+            "abbreviation": float(set(word).isdisjoint(VOWELS)) * (len(word) < SHORTEST_PART),
+            "carelessness": self._carelessness,
+            "dialect": log1p(context.dialect[token]) + context.stats.dialect * tokens.quoted[token],
+            "fragment": float(any(glued)),
+        }
+
+    def _closeness(self, word: str, best: Spelling) -> float:
+        """The log of how much better a typo explains the word than a new word does."""
+        typo = self._speller.commonness(best) - COST_WEIGHT * best.cost
+        return float(np.clip(typo - NEW_WORD + NATS_A_LETTER * len(word), *CLOSENESS))
+
+    def _is_regular(self, word: str) -> bool:
+        """Whether it is made as English makes words: `unfriendable`, `waterstones`."""
+        vocabulary = self._vocabulary
+
+        def content_word(part: str) -> bool:
+            known = vocabulary.is_standard(part)
+            return known and vocabulary.entries["parts"][vocabulary.ids[part]] & _CONTENT > 0
+
+        cuts = range(SHORTEST_PART, len(word) - SHORTEST_PART + 1)
+        compound = any(content_word(word[:cut]) and content_word(word[cut:]) for cut in cuts)
+        return compound or vocabulary.is_derived(word)
+
+    def _is_proper(self, entry: int) -> bool:
+        """Whether a standard word is often written with a capital, here or anywhere."""
+        entries, counts = self._vocabulary.entries, self._context.stats.counts
+        often = entries["capital_share"][entry] > PROPER_SHARE or counts[CAPITAL_INSIDE][entry] > 1
+        lower = entries["level"][entry] <= STANDARD
+        return bool(often and (lower or self._vocabulary.words[entry] in _CALENDAR))
+
+
+def _said_alike(word: str, meant: str) -> bool:
+    """Coiners change the stressed vowel, or write "y" for "i", and poor spellers seldom do.
+
+    >>> _said_alike("wierd", "weird"), _said_alike("drazzle", "drizzle")
+    (True, False)
+    """
+    first, other = (set("".join(re.findall(f"[{VOWELS}]+", each)[:1])) for each in (word, meant))
+    stressed = len(word) <= STRESSED_FIRST and first.isdisjoint(other)
+    return not stressed and word.count("y") <= meant.count("y")

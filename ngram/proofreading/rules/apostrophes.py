@@ -1,0 +1,83 @@
+"""Another mark typed for an apostrophe, and an apostrophe on the wrong side of an s."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from ngram.arrays import Bools
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.tokens import (
+    PAD,
+    after,
+    before,
+    marked,
+    next_of,
+    sequence,
+)
+from ngram.proofreading.detections import (
+    LIKELY,
+    PROBABLE,
+    SURE,
+    Detection,
+    by_rule,
+    replacing,
+)
+from ngram.proofreading.english.lexicon import POSSESSIVE
+
+_NEVER_OWNERS = {"their’s": "theirs", "her’s": "hers", "our’s": "ours", "your’s": "yours"}
+_PLURALS = "childrens mens womens"
+
+
+def check(context: Context) -> Iterator[Detection]:
+    yield from _wrong_mark(context)
+    yield from _misplaced(context)
+
+
+def _wrong_mark(context: Context) -> Iterator[Detection]:
+    tokens, own = context.tokens, context.tokens.typed_apostrophe
+    message, reason = "This mark stands for an apostrophe.", "letters are left out here"
+    ending = tokens.among("t s d ll ve re m") & ~tokens.spaced & ~tokens.capital
+    for i in marked(sequence(tokens.is_word, tokens.among("; : , ” “ `") & ~tokens.spaced, ending)):
+        fixed = tokens.typed(i) + own + tokens.typed(i + 2)
+        if ending[i + 2] and (
+            context.is_name[i] or fixed.lower().replace("'", "’") in context.vocabulary.ids
+        ):
+            yield by_rule(tokens, (i, i + 2), "apostrophe-mark", message, [fixed], SURE, reason)
+    reversed_at = [found.start() for found in re.finditer("‘(?=\\w)", tokens.text)]
+    places = np.searchsorted(tokens.starts[PAD:-PAD], reversed_at, "right") + PAD - 1
+    # An opening mark that something closes later in the paragraph may be just that.
+    closed = tokens.among("’") & ~before(tokens.is_word)
+    unclosed = next_of(closed | tokens.is_end) == tokens.paragraph_end
+    for i in np.unique(places).tolist():
+        if tokens.is_word[i] or (tokens.apostrophe[i] and unclosed[i]):
+            last = i + (not tokens.is_word[i])
+            fixed = tokens.typed(i, last).replace("‘", "’")
+            if tokens.is_word[i] and fixed.lower() not in context.vocabulary.ids:
+                continue  # Hawai‘i
+            message = "An apostrophe curls the other way: ’."
+            yield by_rule(tokens, (i, last), "apostrophe-mark", message, [fixed], LIKELY, reason)
+
+
+def _misplaced(context: Context) -> Iterator[Detection]:
+    tokens, ids = context.tokens, context.vocabulary.ids
+
+    def among(words: Iterable[str]) -> Bools:
+        return np.isin(tokens.word, [ids[word] for word in words if word in ids])
+
+    for i in marked(among(_NEVER_OWNERS)):
+        message, reason = "“{new}” has no apostrophe.", "it is a possessive already"
+        yield replacing(
+            tokens, i, _NEVER_OWNERS[tokens.folded(i)], "possessive", message, SURE, reason
+        )
+    for i in marked(among(_PLURALS.split())):
+        last = i + int(tokens.folded(i + 1) == "’" and not tokens.closes[i + 1])
+        fixed = tokens.typed(i)[:-1] + tokens.typed_apostrophe + "s"
+        message, reason = f"Write “{fixed}”.", "the word is plural without its s"
+        yield by_rule(tokens, (i, last), "possessive", message, [fixed], SURE, reason)
+    owner = (tokens.entry("word_class") == POSSESSIVE) & before(tokens.among("the two three both"))
+    for i in marked(owner & after(tokens.among("were are have weren’t aren’t")) & context.prose):
+        fixed, message = re.sub("['’]", "", tokens.typed(i)), "A plural takes no apostrophe."
+        yield by_rule(
+            tokens, (i, i), "possessive", message, [fixed], PROBABLE, "a plural verb follows"
+        )

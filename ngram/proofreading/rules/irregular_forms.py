@@ -1,0 +1,48 @@
+"""An irregular word with a regular ending: `runned`, `wolfs`."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.tokens import (
+    before,
+    marked,
+)
+from ngram.proofreading.analysis.vocabulary import ACCEPTED
+from ngram.proofreading.detections import DOUBTFUL, LIKELY, SURE, Detection, replacing
+from ngram.proofreading.english import verbs
+from ngram.proofreading.english.inflection import IRREGULAR_PLURALS, with_suffix
+
+
+@cache
+def _regularised() -> dict[str, list[str]]:
+    """Each such spelling, with the forms that may have been meant."""
+    found = {word + "s": [plural] for word, plural in IRREGULAR_PLURALS.items()}
+    for base, forms in verbs.irregular().items():
+        for wrong in {*with_suffix(base, "ed"), base + "ed"} - set(forms):
+            found[wrong] = list(dict.fromkeys(forms))
+    return found
+
+
+def check(context: Context) -> Iterator[Detection]:
+    tokens, ids = context.tokens, context.vocabulary.ids
+    listed = np.isin(tokens.word, [ids[word] for word in _regularised() if word in ids])
+    owned = before(tokens.among("the these those some two"))
+    perfect = before(tokens.among("had has have was were been"))
+    for i in marked(listed & context.prose & ~context.is_name & (tokens.level > ACCEPTED)):
+        word = tokens.folded(i)
+        if context.nonstandard[i] or word.endswith("os") or (owned[i] and word.endswith("s")):
+            chance = DOUBTFUL if context.dialect[i] or context.stats.dialect > 1 else LIKELY
+            new = _regularised()[word][-1 if perfect[i] else 0]
+            message, reason = "This word is irregular: write “{new}”.", "it takes no regular ending"
+            yield replacing(
+                tokens,
+                i,
+                new,
+                "irregular-form",
+                message,
+                chance if tokens.quoted[i] else SURE,
+                reason,
+            )

@@ -1,0 +1,73 @@
+"""A digit or letter that a scanner or a finger put for one like it: `h0me`, `T’m`."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.exemptions import LONGEST_WORD
+from ngram.proofreading.analysis.tokens import (
+    after,
+    before,
+    marked,
+)
+from ngram.proofreading.analysis.vocabulary import LOWER, TITLE, in_case
+from ngram.proofreading.detections import (
+    LIKELY,
+    Detection,
+    by_rule,
+)
+from ngram.proofreading.english.lexicon import UNLISTED
+
+_LETTERS = {"0": "o", "1": "li", "5": "s", "3": "e", "8": "b", "9": "o"}
+_MEASURE = re.compile(r"\d+(s|st|nd|rd|th|[ap]m|[a-z]{1,2})?|\D+\d+")  # 1930s, 5km, B12
+MOST_DIGITS = 2
+
+
+def check(context: Context) -> Iterator[Detection]:
+    tokens, vocabulary = context.tokens, context.vocabulary
+    message, reason = "“{old}” looks like “{new}”, mistyped.", "one character resembles another"
+    spaced = (tokens.spaced | before(tokens.opens)) & ~after(tokens.among("@ / _"))
+    for i in marked(tokens.is_number & tokens.is_word & spaced & (tokens.level == UNLISTED)):
+        word = tokens.folded(i)
+        if sum(map(str.isdigit, word)) > MOST_DIGITS or (
+            tokens.case[i] > TITLE and "’" not in word
+        ):
+            continue
+        if (
+            _MEASURE.fullmatch(word)
+            and "’" not in word
+            and (word[0].isdigit() or len(word) < 4 or word[-1] != "0")
+        ):
+            continue
+        readings = (
+            "".join(each) for each in product(*(_LETTERS.get(c, c) for c in word[:LONGEST_WORD]))
+        )
+        known = [each for each in readings if each in vocabulary.ids and len(each) > 2]
+        best = max(
+            known,
+            key=lambda each: vocabulary.entries["log_count"][vocabulary.ids[each]],
+            default="",
+        )
+        if best and vocabulary.entries["log_count"][vocabulary.ids[best]] > 0:
+            fixed = in_case(best, TITLE if tokens.capital[i] else LOWER).replace(
+                "’", tokens.typed_apostrophe
+            )
+            worded = message.format(old=tokens.typed(i), new=fixed)
+            yield by_rule(tokens, (i, i), "lookalike", worded, [fixed], LIKELY, reason)
+    misread = [
+        vocabulary.ids.get(first + end, -1) for first in "tl1" for end in ("’m", "’ll", "’ve", "’d")
+    ]
+    for i in marked(np.isin(tokens.word, misread) & (context.dialect == 0)):
+        fixed = "I" + tokens.typed(i)[1:]
+        yield by_rule(
+            tokens,
+            (i, i),
+            "lookalike",
+            message.format(old=tokens.typed(i), new=fixed),
+            [fixed],
+            LIKELY,
+            reason,
+        )

@@ -1,0 +1,182 @@
+"""Gets the thorough check's base models, once, and converts them into the user's cache."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from filelock import FileLock
+
+from ngram.arrays import Floats
+from ngram.cache import cache_folder
+from ngram.errors import NgramError
+from ngram.places import PathLike
+from ngram.progress import note, stage
+from ngram.renaming import rename
+
+ADAPTERS = Path(__file__).with_name("tagger.npz")
+CONVERSION = 1  # raise this when the graphs change, so that installed ones are made again
+INSTALLED_MEGABYTES = 330
+_PACKAGES = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
+
+
+class BaseModel(NamedTuple):
+    """One revision of a model on Hugging Face, with the SHA-256 of the files that we use."""
+
+    repository: str
+    revision: str
+    megabytes: int
+    files: dict[str, str]
+
+    @property
+    def name(self) -> str:
+        return self.repository.rpartition("/")[2]
+
+
+ENCODER = BaseModel(
+    "distilbert/distilroberta-base",
+    "fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b",
+    332,
+    {
+        "model.safetensors": "2b11ca9cf3d2cbb44cc1a93ad96aedc2894231ae6e33e2d2268c3d7b1ff97663",
+        "tokenizer.json": "847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e",
+    },
+)
+DECODER = BaseModel(
+    "HuggingFaceTB/SmolLM2-135M",
+    "93efa2f097d58c2a74874c7e644dbc9b0cee75a2",
+    271,
+    {
+        "model.safetensors": "80521b40281d6ce74e35c9282c22539e75aa0ac8578892b2a59955ef78d55da1",
+        "tokenizer.json": "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c",
+    },
+)
+
+
+def download_notice(folder: PathLike | None = None) -> str | None:
+    """What the first thorough check will download, or None if it need not."""
+    if folder is not None or _target().is_dir():
+        return None
+    return (
+        f"The thorough check downloads two language models from huggingface.co, once: "
+        f"{ENCODER.name} and {DECODER.name}, {ENCODER.megabytes + DECODER.megabytes} MB in all, "
+        f"and needs {INSTALLED_MEGABYTES} MB more of disk. Your text never leaves this computer."
+    )
+
+
+def installed(folder: PathLike | None = None) -> Path:
+    """The folder of the converted models, which appears whole or not at all.
+
+    The base models come from Hugging Face, or from their namesake subfolders of `folder`.
+    """
+    if not all(map(find_spec, _PACKAGES)):
+        raise NgramError(
+            "the thorough check needs its extra: install ngram with [thorough] or [all]"
+        )
+    target = _target()
+    if not target.is_dir():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(target.with_name("install.lock")):
+            if not target.is_dir():
+                if notice := download_notice(folder):
+                    note(notice)
+                _convert(base_folder(ENCODER, folder), base_folder(DECODER, folder), target)
+    return target
+
+
+def base_folder(model: BaseModel, folder: PathLike | None = None) -> Path:
+    """A folder that holds the model's files, checked against their hashes."""
+    for name, digest in model.files.items():
+        if folder is not None:
+            path = Path(folder, model.name, name)
+            if not path.is_file():
+                raise NgramError(
+                    f"{path} is missing: copy it from huggingface.co/{model.repository}"
+                )
+        elif _digest(path := _download(model, name, again=False)) != digest:
+            path = _download(model, name, again=True)
+        if _digest(path) != digest:
+            raise NgramError(
+                f"{path} is damaged, or is not revision {model.revision[:7]} of {model.repository}"
+            )
+    return path.parent
+
+
+def _download(model: BaseModel, name: str, again: bool) -> Path:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    disable_progress_bars()
+    try:
+        with stage(f"Downloading {model.name} ({model.megabytes} MB)"):
+            return Path(
+                hf_hub_download(
+                    model.repository,
+                    name,
+                    revision=model.revision,
+                    force_download=again,
+                    token=False,
+                )
+            )
+    except Exception as error:  # the hub's client raises those of whichever transport it uses
+        cause = getattr(error, "strerror", None) or "check the connection, and try again"
+        raise NgramError(
+            f"{model.repository} could not be downloaded from huggingface.co: {cause}. Nothing was "
+            "installed. Without a connection, name a folder of the models with --thorough-models"
+        ) from error
+
+
+def _convert(encoder: Path, decoder: Path, target: Path) -> None:
+    from ngram.proofreading.thorough.converting import write_tagger, write_verifier
+
+    for stale in target.parent.glob("models-*"):  # another version's, or a killed conversion's
+        shutil.rmtree(stale, ignore_errors=True)
+    partial = target.with_suffix(".partial")
+    try:
+        for role, source in (("tagger", encoder), ("verifier", decoder)):
+            (partial / role).mkdir(parents=True)
+            shutil.copyfile(source / "tokenizer.json", partial / role / "tokenizer.json")
+        with stage("Preparing the thorough check for this machine"), np.load(ADAPTERS) as adapters:
+            write_tagger(_Tensors(encoder), adapters, partial / "tagger" / "model.onnx")
+            write_verifier(_Tensors(decoder), partial / "verifier" / "model.onnx")
+        rename(partial, target)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+class _Tensors(Mapping[str, Floats]):
+    """A model's weights, each read when it is asked for. Importing onnx teaches NumPy bfloat16."""
+
+    def __init__(self, folder: Path) -> None:
+        from safetensors import safe_open
+
+        self._file = safe_open(folder / "model.safetensors", "numpy")
+
+    def __getitem__(self, name: str) -> Floats:
+        if name not in self._file.keys():  # noqa: SIM118 (it is no dictionary)
+            raise KeyError(name)
+        return np.asarray(self._file.get_tensor(name), np.float32)
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self._file.keys()
+
+    def __len__(self) -> int:
+        return len(self._file.keys())
+
+
+def _target() -> Path:
+    return cache_folder() / "thorough" / f"models-{CONVERSION}-{_adapters_digest()}"
+
+
+@cache
+def _adapters_digest() -> str:
+    return _digest(ADAPTERS)[:12]
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,133 @@
+"""Runs one converted model on ONNX Runtime, and remembers its answers between runs."""
+
+import hashlib
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ngram.budget import Budget
+from ngram.errors import NgramError
+from ngram.progress import stage
+from ngram.proofreading.thorough.pieces import PieceTokenizer
+from ngram.threads import in_order
+
+MOST_ANSWERS = 300_000  # kept for each model: those of some five million words, in about 150 MB
+MOST_THREADS = 8
+Item = TypeVar("Item")
+
+
+class Runtime:
+    """Nothing is loaded until a question has no remembered answer."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    @cached_property
+    def tokenizer(self) -> PieceTokenizer:
+        return self._loaded(PieceTokenizer)
+
+    @cached_property
+    def session(self) -> Any:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # A thread for each batch is faster than several on one, whose small steps do not divide.
+        options.intra_op_num_threads, options.log_severity_level = 1, 4
+        options.enable_mem_pattern = False  # no two batches have one shape
+        providers = ["CPUExecutionProvider"]
+        return self._loaded(
+            lambda folder: onnxruntime.InferenceSession(folder / "model.onnx", options, providers)
+        )
+
+    def _loaded(self, load: Callable[[Path], Item]) -> Item:
+        try:
+            return load(self._folder)
+        except Exception as error:  # the runtime's own share no base class
+            shutil.rmtree(self._folder.parent, ignore_errors=True)
+            raise NgramError(
+                "the thorough check's files were damaged: run it again to rebuild them"
+            ) from error
+
+    def answers(
+        self,
+        questions: Sequence[str],
+        batched: Callable[[list[str]], Iterable[list[str]]],
+        ask: Callable[[list[str]], list[bytes]],
+        name: str,
+    ) -> list[bytes]:
+        """An answer to each question. Those not remembered are asked in batches, on every core.
+
+        The file keeps hashes of the questions, and never their text.
+        """
+        keys = {each: hashlib.blake2b(each.encode(), digest_size=16).digest() for each in questions}
+        with closing(self._memory()) as memory:
+            known = {}
+            with suppress(sqlite3.Error):
+                for question, key in keys.items():
+                    if row := memory.execute(
+                        "SELECT value FROM answers WHERE key = ?", (key,)
+                    ).fetchone():
+                        known[question] = row[0]
+            if missing := [each for each in keys if each not in known]:
+                with stage(name, sum(map(len, missing))) as progress:
+                    self.session, self.tokenizer  # noqa: B018 (load them once, before the threads)
+                    threads = min(Budget.of().threads, MOST_THREADS)
+                    for batch, values in in_order(
+                        lambda each: (each, ask(each)), batched(missing), threads
+                    ):
+                        known.update(zip(batch, values, strict=True))
+                        _remember(memory, [(keys[each], known[each]) for each in batch])
+                        progress.advance(sum(map(len, batch)))
+        return [known[each] for each in questions]
+
+    def _memory(self) -> sqlite3.Connection:
+        """A damaged file is begun afresh, and one that cannot be written is done without."""
+        path = self._folder / "answers.sqlite"
+        try:
+            return _opened(str(path))
+        except sqlite3.Error as error:
+            if not isinstance(error, sqlite3.OperationalError):
+                with suppress(OSError):
+                    path.unlink()
+            return _opened(":memory:")
+
+
+def _opened(path: str) -> sqlite3.Connection:
+    memory = sqlite3.connect(path)
+    try:
+        memory.execute("PRAGMA synchronous = OFF")
+        memory.execute("CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, value BLOB)")
+    except sqlite3.Error:
+        memory.close()
+        raise
+    return memory
+
+
+def _remember(memory: sqlite3.Connection, rows: list[tuple[bytes, bytes]]) -> None:
+    with suppress(sqlite3.Error), memory:
+        memory.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", rows)
+        memory.execute(
+            "DELETE FROM answers WHERE rowid <= (SELECT max(rowid) FROM answers) - ?",
+            (MOST_ANSWERS,),
+        )
+
+
+def grouped(items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+    """Items of like size together, so that each group, padded to its largest, is about `most`.
+
+    >>> list(grouped(["ccc", "a", "bb"], len, 4))
+    [['a', 'bb'], ['ccc']]
+    """
+    group: list[Item] = []
+    for item in sorted(items, key=size):
+        if group and (len(group) + 1) * size(item) > most:
+            yield group
+            group = []
+        group.append(item)
+    if group:
+        yield group
