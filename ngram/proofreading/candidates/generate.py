@@ -52,6 +52,7 @@ class Candidates:
         self.questions = asking[last_of(tokens.is_word & ~tokens.inside & ~context.is_name)]
         self.stray = context.nonstandard & (counts[USES][base] < RECURRING)
         self.gap = before(self.word) & tokens.spaced & tokens.is_word & ~context.heading
+        self.gap &= context.is_name | ~accepted  # the model knows nothing of the writer's own words
         self.capitalizable = self.word & ~tokens.capital
         self.capitalizable &= ~before(tokens.abbreviation) | tokens.inside
         self.capitalizable &= (
