@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 from ngram.progress import note
@@ -34,6 +35,21 @@ def lean_kernel(function: Function) -> Function:
 def brief_kernel(function: Function) -> Function:
     """A lean kernel that ends so soon that releasing the GIL would be much of its time."""
     return _compile(function, _nrt=False)
+
+
+def entry_point(kernel: Any, *examples: object) -> Any:
+    """The kernel for arguments like these, without the 0.1 µs that finding their types takes."""
+    return kernel.compile(tuple(map(_type_of, examples)))
+
+
+def _type_of(value: object) -> Any:
+    """As `numba.typeof`, which for an array spends 10 ms importing `numpy.ma`."""
+    if isinstance(value, tuple):
+        return numba.types.Tuple(tuple(map(_type_of, value)))
+    if isinstance(value, np.ndarray):
+        dtype, writable = numba.from_dtype(value.dtype), value.flags.writeable
+        return numba.types.Array(dtype, value.ndim, "C", readonly=not writable)
+    return numba.typeof(value)
 
 
 def _compile(function: Function, **options: bool) -> Function:

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,12 @@ def examples(page):
     return "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S))
 
 
-def test_the_python_examples(tmp_path):
-    (tmp_path / "examples.py").write_text(examples("docs/python.md"), "utf-8")
+@pytest.mark.parametrize("page", ["docs/python.md", "docs/kenlm.md"])
+def test_the_python_examples(tmp_path, page):
+    code = examples(page)
+    if not find_spec("pyctcdecode"):
+        code = code.partition("from pyctcdecode")[0]
+    (tmp_path / "examples.py").write_text(code, "utf-8")
     done = subprocess.run([sys.executable, "examples.py"], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
 

@@ -9,9 +9,8 @@ from functools import lru_cache
 import numpy as np
 
 from ngram.arrays import Floats
-from ngram.models.base import Model, contexts_of
+from ngram.models.base import Model
 from ngram.models.scoring import LineScores
-from ngram.models.sparse.model import SparseModel
 from ngram.progress import note
 from ngram_cli.console import write_lines
 
@@ -38,14 +37,9 @@ def show_rows(
         numbers, sizes = np.arange(first, first + len(lines)), np.diff(scores.indptr)
         first += len(lines)
         if per_token:
-            orders = np.full(len(scores.tokens), model.order)
-            if isinstance(model, SparseModel):
-                orders = model.matched_orders(
-                    contexts_of(scores.tokens, model.order), scores.tokens
-                )
             tokens = list(map(spell, scores.tokens.tolist()))
             logs = _base_ten(scores.token_log_probs, as_json)
-            columns = numbers.repeat(sizes).tolist(), tokens, logs, orders.tolist()
+            columns = numbers.repeat(sizes).tolist(), tokens, logs, scores.token_orders.tolist()
         else:
             logs = _base_ten(scores.log_probs, as_json)
             columns = numbers.tolist(), logs, sizes.tolist(), scores.unknown.tolist()

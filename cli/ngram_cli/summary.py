@@ -26,13 +26,16 @@ def describe(about: dict[str, Any]) -> list[str]:
     if about.get("array_bytes"):
         shown["array_bytes"] = show_size(about["array_bytes"])
     for k, level in enumerate(shown.pop("levels", [])):
-        shown[f"order {k}"] = f"{level['ngrams']:,} n-grams in {level['contexts']:,} contexts"
+        shown[f"order {k}"] = f"{level['ngrams']:,} n-grams"
+        if "contexts" in level:
+            shown[f"order {k}"] += f" in {level['contexts']:,} contexts"
         if "discounts" in level:
             discounts = " ".join(f"{discount:.3f}" for discount in level["discounts"])
             fallback = (
                 " (the fallback: too few counts to estimate them)" * level["fallback_discounts"]
             )
             shown[f"order {k}"] += f"; discounts {discounts}{fallback}"
+    shown.pop("start_log10_prob", None)
     names = {
         "path": "model",
         "disk_bytes": "on disk",

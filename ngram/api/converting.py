@@ -78,8 +78,9 @@ def import_arpa(
     file = ArpaFile(find_sources([arpa])[0], encoding)
     with RunningJob(output, {**resources, "scheduler": None}) as running:
         draft = Draft(running.output.draft)
-        tokenizer, levels = read_arpa(file, draft, *running.start(None))
+        tokenizer, levels, start = read_arpa(file, draft, *running.start(None))
         attrs = pipeline.describe(len(levels) - 1, "backoff", None, levels)
+        attrs["start_log10_prob"] = start
         return running.commit(
             *pipeline.with_tokenizer(running.output.draft, tokenizer, [], attrs, draft.files)
         )

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from ngram.arrays import Ints
 from ngram.budget import Budget
 from ngram.errors import NgramError
 from ngram.models import predicting, sampling, scoring
-from ngram.models.base import Model
+from ngram.models.base import Model, NgramModel
 from ngram.models.inputs import Paths, Texts, as_texts, text_sources
 from ngram.models.loading import ModelLike, as_model
 from ngram.models.predicting import Prediction
 from ngram.models.scoring import LineScores, Score
-from ngram.models.sparse.model import SparseModel
-from ngram.progress import stage
+from ngram.progress import note, stage
 from ngram.text.passages import ReadOptions, read_lines
 from ngram.text.tokenization.stream import Tokens, as_lines, token_stream
 from ngram.text.tokenization.tokenizer import check_text
@@ -25,31 +26,49 @@ def score(
     texts: Texts = None,
     encoding: str | None = None,
     paragraphs: str = "auto",
+    bos: bool = True,
+    eos: bool = True,
 ) -> Score:
-    """The perplexity and bits per byte of files and folders, or of `texts`."""
+    """The perplexity and bits per byte of files and folders, or of `texts`.
+
+    Without `bos` a paragraph's first token has no context, and without `eos` its end is not scored.
+    """
     model = as_model(model)
     stream = _stream(paths, texts, model, ReadOptions(encoding, paragraphs), "Scoring")
-    return scoring.score_stream(model, stream)
+    return scoring.score_stream(model, stream, bos, eos)
 
 
-def score_batch(lines: Iterable[str], model: ModelLike = None) -> LineScores:
+def score_batch(
+    lines: Iterable[str], model: ModelLike = None, *, bos: bool = True, eos: bool = True
+) -> LineScores:
     """The score of each string, and of each of its tokens."""
     given = list(as_texts(lines))
     for line in given:
         check_text(line)
-    return scoring.score_batch(as_model(model), [line.removesuffix("\n") for line in given])
+    bare = [line.removesuffix("\n") for line in given]
+    scores = scoring.score_batch(as_model(model), bare, bos, eos)
+    scoring.note_impossible(int(np.isneginf(scores.token_log_probs).sum()))
+    return scores
 
 
 def score_lines(
-    paths: Paths, model: ModelLike = None, *, encoding: str | None = None
+    paths: Paths,
+    model: ModelLike = None,
+    *,
+    encoding: str | None = None,
+    bos: bool = True,
+    eos: bool = True,
 ) -> Iterator[tuple[list[str], LineScores]]:
     """Every line of the files, blank ones too, with its scores, in batches as they arrive."""
-    model = as_model(model)
+    model, impossible = as_model(model), 0
     with stage("Scoring") as progress:
         for source in text_sources(paths, None, ReadOptions())[0]:
             progress.detail = source.name
             for lines in read_lines(source, ReadOptions(encoding, ready=model.tokenizer.ready)):
-                yield lines, scoring.score_batch(model, lines)
+                scores = scoring.score_batch(model, lines, bos, eos)
+                impossible += int(np.isneginf(scores.token_log_probs).sum())
+                yield lines, scores
+    scoring.note_impossible(impossible)
 
 
 def tokenize(
@@ -84,7 +103,7 @@ def predict(
         raise NgramError("--top must be at least 1")
     model = as_model(model)
     search = predicting.next_words if words else predicting.next_tokens
-    return search(model, sampling.prompt_tokens(model, prompt), top)
+    return search(model, _prompt_tokens(model, prompt), top)
 
 
 def sample(
@@ -100,7 +119,7 @@ def sample(
 ) -> Iterator[str]:
     """New paragraphs that each begin with `prompt`. The same seed gives the same text."""
     model, shaping = as_model(model), sampling.Shaping(temperature, top_k, top_p)
-    start = sampling.prompt_tokens(model, prompt)
+    start = _prompt_tokens(model, prompt)
     with stage("Sampling", paragraphs) as progress:
         for tokens in sampling.sample_tokens(model, paragraphs, seed, start, shaping, max_tokens):
             lines = model.tokenizer.decode(tokens).split("\n")
@@ -108,9 +127,19 @@ def sample(
             yield from lines
 
 
+def _prompt_tokens(model: Model, prompt: str) -> Ints:
+    tokens = sampling.prompt_tokens(model, prompt)
+    if getattr(model, "smoothing", None) == "mle":
+        context = sampling.context_after(model, tokens)
+        if not model.distribution(context).any():
+            pieces = " ".join(map(model.tokenizer.piece, tokens[-model.order :].tolist()))
+            note(f"mle has never seen the context {pieces!r}: use --smoothing kneser-ney.")
+    return tokens
+
+
 def _stream(
     paths: Paths, texts: Texts, model: Model, reading: ReadOptions, doing: str
 ) -> Iterator[Tokens]:
     sources, reading = text_sources(paths, texts, reading)
-    budget = model.budget if isinstance(model, SparseModel) else Budget.of()
+    budget = model.budget if isinstance(model, NgramModel) else Budget.of()
     return token_stream(sources, model.tokenizer, reading, min(budget.threads, 4), doing)

@@ -1,16 +1,23 @@
 """The one interface that every model has."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, SupportsIndex
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ngram.arrays import Floats, Ints
+from ngram.budget import Budget
 from ngram.errors import NgramError
+from ngram.models.batching import Match, Matcher
+from ngram.models.wordwise import BOS, EOS, Wordwise
 from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer, check_ids
 
 DENSE_AT_ONCE = 1 << 20  # probabilities held together when whole distributions are needed
+LN_10 = math.log(10)
 Shape = Callable[[Floats], Floats]
 
 
@@ -26,6 +33,7 @@ class Model(ABC):
     tokenizer: Tokenizer
     order: int
     path: str | None = None
+    takes_short_contexts = False  # rows of fewer than `order` tokens, for a fragment's first
     reopening: tuple[Any, ...] = ()  # a function that opens it again, and its arguments
 
     def __fspath__(self) -> str:
@@ -58,6 +66,25 @@ class Model(ABC):
         `contexts` has shape `(len(tokens), order)`, with the oldest token first.
         """
 
+    def matched(self, contexts: Ints, tokens: Ints) -> Sequence[NDArray[Any]]:
+        """`log_probs`, and the longest context after which each token was seen, or -1.
+
+        A model that has no n-grams to match gives the length of the contexts.
+        """
+        return self.log_probs(contexts, tokens), np.full(len(tokens), contexts.shape[1], np.int8)
+
+    def matched_in_lines(self, contexts: Ints, tokens: Ints, bos: bool) -> Sequence[NDArray[Any]]:
+        """As `matched`. Without `bos`, a paragraph's first tokens follow nothing at all."""
+        if not bos and not self.takes_short_contexts:
+            raise NgramError(f"this {self.kind} model cannot score text without its start")
+        log_probs, orders = self.matched(contexts, tokens)
+        unmarked = np.ones(0 if bos else len(tokens), bool)
+        for start in range(0 if bos else self.order, 0, -1):
+            first = unmarked & (contexts[:, start - 1] == BOUNDARY)
+            log_probs[first], orders[first] = self.matched(contexts[first, start:], tokens[first])
+            unmarked &= ~first
+        return log_probs, orders
+
     def distribution(self, contexts: Ints) -> Floats:
         """The probability of every token after each context, shape `(len(contexts), vocab)`."""
         contexts = self.check_contexts(contexts)
@@ -79,10 +106,11 @@ class Model(ABC):
             tokens[cut] = np.argmax(sums > (uniforms[cut] * sums[:, -1])[:, None], axis=1)
         return tokens
 
-    def score(self, text: str) -> float:
-        """The natural log probability of a text, with the end of each of its lines."""
+    def score(self, text: str, bos: bool = True, eos: bool = True) -> float:
+        """The natural log probability of a text. `bos` starts each line, and `eos` ends each."""
         tokens = self.tokenizer.encode(text)
-        return float(self.log_probs(contexts_of(tokens, self.order), tokens).sum(dtype=np.float64))
+        log_probs = self.matched_in_lines(contexts_of(tokens, self.order), tokens, bos)[0]
+        return float(log_probs.sum(dtype=np.float64, where=eos or tokens != BOUNDARY))
 
     def details(self) -> dict[str, Any]:
         """What `info` shows about this kind of model, as JSON values."""
@@ -112,6 +140,61 @@ class Model(ABC):
         ):
             raise NgramError("a draw takes one number from 0 to 1 for each context")
         return contexts, np.minimum(uniforms, np.nextafter(1, 0), dtype=np.float64)
+
+
+class NgramModel(Model):
+    """A model whose n-grams lie in a mapped file, where kernels look them up."""
+
+    budget: Budget
+    takes_short_contexts = True
+
+    @property
+    @abstractmethod
+    def wordwise(self) -> Wordwise:
+        """Its kernels for ready-made words."""
+
+    @property
+    @abstractmethod
+    def _matcher(self) -> Matcher: ...
+
+    @abstractmethod
+    def _logs_and_orders(self, match: Match) -> Sequence[NDArray[Any]]: ...
+
+    def log_probs(self, contexts: Ints, tokens: Ints) -> Floats:
+        query = self._paired(contexts, tokens)
+        return self._matcher.ask(*query, lambda match: self._logs_and_orders(match)[:1])[0]
+
+    def matched(self, contexts: Ints, tokens: Ints) -> Sequence[NDArray[Any]]:
+        return self._matcher.ask(*self._paired(contexts, tokens), self._logs_and_orders)
+
+    def matched_orders(self, contexts: Ints, tokens: Ints) -> Ints:
+        """The longest context after which each token was seen, or -1 if it never was."""
+        return self.matched(contexts, tokens)[1]
+
+    def score(self, text: str, bos: bool = True, eos: bool = True) -> float:
+        if type(text) is str and (sentence := self._sentence) and "\n" not in text:
+            flags = (BOS if bos else 0) | (EOS if eos else 0)
+            return sentence(text.encode("utf-8", "replace"), flags) * LN_10
+        return super().score(text, bos, eos)
+
+    @cached_property
+    def _sentence(self) -> Callable[[bytes, int], float] | None:
+        """The kernel that scores a line from its bytes, if it can."""
+        usable = self.tokenizer.ready and self.details()["smoothing"] != "mle"
+        return self.wordwise.sentence() if usable else None
+
+    def _paired(self, contexts: Ints, tokens: Ints) -> tuple[Ints, Ints]:
+        """As `check_query`, but the kernel checks the ids' range, which it does more quickly."""
+        contexts, tokens = np.asarray(contexts), np.asarray(tokens)
+        if (
+            contexts.ndim == 2
+            and contexts.shape[1] <= self.order
+            and tokens.shape == contexts.shape[:1]
+            and contexts.dtype.kind in "iu"
+            and tokens.dtype.kind in "iu"
+        ):
+            return contexts, tokens
+        return self.check_query(contexts, tokens)
 
 
 def contexts_of(tokens: Ints, order: int, history: Ints | None = None) -> Ints:

@@ -1,6 +1,7 @@
 """The arguments that say which text to read, turned into sources and tokens."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,8 @@ def text_sources(
     paths: Paths, texts: Texts, reading: ReadOptions
 ) -> tuple[list[Source], ReadOptions]:
     """The files under `paths`, or else `texts`, which have one paragraph a line."""
-    listed = [check_path(p) for p in (as_list(paths) if _is_several(paths) else [paths])]
+    given: list[Any] = as_list(paths) if _is_several(paths) else [paths]
+    listed = [check_path(path) for path in given]
     if texts is not None:
         if listed:
             raise NgramError("give paths or texts, not both")
@@ -78,7 +80,7 @@ def choose_tokenizer(
     if isinstance(tokenizer, str) and (tokenizer in KINDS or not locate(tokenizer).exists()):
         check_settings(tokenizer, vocab)
         return tokenizer, None
-    if isinstance(tokenizer, Model):
+    if isinstance(tokenizer, Model) and tokenizer.kind != "kenlm":
         tokenizer = tokenizer.tokenizer
     elif not isinstance(tokenizer, Tokenizer):
         with Stored(tokenizer) as stored:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
@@ -12,9 +13,9 @@ from ngram.errors import NgramError
 from ngram.models.base import Model
 from ngram.models.description import BUNDLED
 from ngram.models.sparse.model import SparseModel
-from ngram.places import PathLike, locate
+from ngram.places import PathLike, is_remote, locate
 from ngram.storage.arrays import Stored, save
-from ngram.storage.manifest import Manifest
+from ngram.storage.manifest import Manifest, check_path, is_kenlm_binary
 from ngram.storage.tokenizers import tokenizer_parts
 
 # Each class has `open(stored)`, and is imported only when a model of its kind is opened.
@@ -34,15 +35,30 @@ def load(
     memory: str | int = DEFAULT_MEMORY,
     threads: int | None = None,
 ) -> Model:
-    """Open a model, or the bundled one. `smoothing` overrides the default of a counted model."""
+    """Open a model, a KenLM binary or the bundled model.
+
+    `smoothing` overrides the default of a counted model.
+    """
     return open_stored(BUNDLED if path is None else path, smoothing, Budget.of(memory, threads))
 
 
 def open_stored(path: PathLike, smoothing: str | None, budget: Budget) -> Model:
     """The model at a path, which it pickles as."""
+    if not is_remote(check_path(path)) and is_kenlm_binary(locate(path)):
+        return _open_binary(locate(path), smoothing, budget)
     stored = Stored(path)
     model = open_model(stored, smoothing, budget)
     model.reopening = _reopen, (str(stored.manifest.place), stored.manifest.data, smoothing, budget)
+    return model
+
+
+def _open_binary(path: Path, smoothing: str | None, budget: Budget) -> Model:
+    from ngram.models.probing.model import ProbingModel
+
+    if smoothing:
+        raise NgramError(f"{path} has no counts, so it has no choice of smoothing")
+    model = ProbingModel(path, budget)
+    model.reopening = _reopen, (str(path.absolute()), str(model.identity[1:3]), None, budget)
     return model
 
 

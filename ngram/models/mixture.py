@@ -41,6 +41,7 @@ class Mixture(Model):
         if shares.shape != (len(parts),) or not (shares.min() >= 0 and 0 < shares.sum() < np.inf):
             raise NgramError("a mixture takes one weight for each model, and none below zero")
         self.parts, self.weights = list(parts), shares / shares.sum()
+        self.takes_short_contexts = all(part.takes_short_contexts for part in parts)
         self.tokenizer, self.order = parts[0].tokenizer, max(part.order for part in parts)
 
     @classmethod
@@ -140,7 +141,7 @@ class _Part(Stored):
     def __init__(self, whole: Stored, number: int) -> None:
         self._whole, self._group = whole, f"part{number}/"
         self.manifest, self.path = whole.manifest, whole.path
-        self.attrs = whole.attrs["parts"][number]
+        self.attrs, self.identity = whole.attrs["parts"][number], f"{whole.identity}/{number}"
 
     def __contains__(self, name: str) -> bool:
         return self._group + name in self._whole

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ngram.arrays import Floats, Ints
+from ngram.arrays import Bools, Floats, Ints
 from ngram.errors import NgramError
 from ngram.models.base import Model, contexts_of
+from ngram.progress import note
 from ngram.text.characters import code_points
 from ngram.text.tokenization.stream import Tokens
+from ngram.text.tokenization.tokenizer import BOUNDARY
 from ngram.text.tokenization.words import split_points
 
-SCORED_AT_ONCE = 1 << 21  # a model that is read in pages reads all of them for each batch
+SCORED_AT_ONCE = 1 << 21  # a larger batch has fewer cache misses for each query
 
 
 @dataclass(frozen=True)
@@ -21,16 +23,25 @@ class Score:
     """The natural `log_prob` of `tokens` tokens, paragraph ends included, and of `size` bytes.
 
     `impossible` tokens had no probability at all, which happens only without smoothing.
+    `unknown` words are those that the dictionary lacks. `known_tokens` and `known_log_prob` leave
+    their tokens out.
     """
 
     tokens: int
     size: int
     log_prob: float
     impossible: int = 0
+    unknown: int = 0
+    known_tokens: int = 0
+    known_log_prob: float = 0.0
 
     @property
     def perplexity(self) -> float:
         return math.exp(-self.log_prob / self.tokens)
+
+    @property
+    def perplexity_without_unknown(self) -> float:
+        return math.exp(-self.known_log_prob / self.known_tokens) if self.known_tokens else math.nan
 
     @property
     def bits_per_byte(self) -> float:
@@ -41,7 +52,8 @@ class Score:
 class LineScores:
     """Each line's natural log probability and unknown words, and the tokens behind them.
 
-    The tokens of line `i` are `tokens[indptr[i] : indptr[i + 1]]`.
+    The tokens of line `i` are `tokens[indptr[i] : indptr[i + 1]]`. A token's order is the
+    longest context after which it was seen, or -1 if it never was.
     """
 
     log_probs: Floats
@@ -49,39 +61,73 @@ class LineScores:
     indptr: Ints
     tokens: Ints
     token_log_probs: Floats
+    token_orders: Ints
 
 
-def score_stream(model: Model, stream: Iterable[Tokens]) -> Score:
-    tokens = size = impossible = 0
-    log_prob, history = 0.0, np.zeros(model.order, np.uint32)
+def score_stream(
+    model: Model, stream: Iterable[Tokens], bos: bool = True, eos: bool = True
+) -> Score:
+    tokens = size = impossible = unknown = known_tokens = 0
+    log_prob, known_log_prob, history = 0.0, 0.0, np.zeros(model.order, np.uint32)
     for batch in _batches(stream):
         ids = np.concatenate([part.ids for part in batch])
-        log_probs = model.log_probs(contexts_of(ids, model.order, history), ids)
-        log_prob += float(log_probs.sum(dtype=np.float64))
-        impossible += int(np.isneginf(log_probs).sum()) if log_prob == -math.inf else 0
-        tokens, size = tokens + len(ids), size + sum(part.size for part in batch)
+        contexts, known = contexts_of(ids, model.order, history), _known(batch)
         history = np.concatenate([history, ids[-model.order :]])[-model.order :]
+        logs = (
+            model.log_probs(contexts, ids) if bos else model.matched_in_lines(contexts, ids, bos)[0]
+        )
+        if not eos:
+            logs, known = logs[ids != BOUNDARY], known[ids != BOUNDARY]
+        log_prob += float(logs.sum(dtype=np.float64))
+        known_log_prob += float(logs[known].sum(dtype=np.float64))
+        impossible += int(np.isneginf(logs).sum()) if log_prob == -math.inf else 0
+        tokens, known_tokens = tokens + len(logs), known_tokens + int(np.count_nonzero(known))
+        size += sum(part.size for part in batch)
+        unknown += sum(len(part.unknown) for part in batch)
     if not tokens:
         raise NgramError("there is no text to score")
-    return Score(tokens, size, log_prob, impossible)
+    note_impossible(impossible)
+    return Score(tokens, size, log_prob, impossible, unknown, known_tokens, known_log_prob)
 
 
-def score_batch(model: Model, lines: Sequence[str]) -> LineScores:
+def score_batch(
+    model: Model, lines: Sequence[str], bos: bool = True, eos: bool = True
+) -> LineScores:
     """Score each line as a paragraph of its own. A blank line of prose has no tokens."""
     tokenizer = model.tokenizer
     words = split_points(code_points("\n".join([*lines, ""])), tokenizer.ready)
-    tokens, token_starts, _ = tokenizer.encode_words(words)
-    log_probs = model.log_probs(contexts_of(tokens, model.order), tokens)
+    encoded = tokenizer.encode_words(words)
+    tokens = encoded.tokens
+    log_probs, orders = model.matched_in_lines(contexts_of(tokens, model.order), tokens, bos)
     line_starts = np.cumsum([0, *(len(line) + 1 for line in lines)])
     first_words = np.searchsorted(words.starts, line_starts)
-    indptr = token_starts[first_words]
+    indptr = encoded.indptr[first_words]
+    if not eos:
+        kept = tokens != BOUNDARY
+        indptr = indptr - np.searchsorted(np.flatnonzero(~kept), indptr)
+        tokens, log_probs, orders = tokens[kept], log_probs[kept], orders[kept]
     sums = np.zeros(len(lines))
     filled = np.flatnonzero(np.diff(indptr))
     sums[filled] = np.add.reduceat(log_probs, indptr[filled], dtype=np.float64)
-    strange = np.flatnonzero(tokenizer.unspelled[tokens])
-    strange_words = np.unique(np.searchsorted(token_starts, strange, "right") - 1)
-    unknown = np.diff(np.searchsorted(strange_words, first_words))
-    return LineScores(sums, unknown, indptr, tokens, log_probs)
+    unknown = np.diff(np.searchsorted(tokenizer.unknown_words(encoded), first_words))
+    return LineScores(sums, unknown, indptr, tokens, log_probs, orders)
+
+
+def note_impossible(tokens: int) -> None:
+    if tokens:
+        note(
+            f"{tokens:,} tokens have no probability: mle has never seen their context, or never"
+            " seen them after it. --smoothing kneser-ney gives every token some."
+        )
+
+
+def _known(batch: list[Tokens]) -> Bools:
+    """Which tokens are not part of an unknown word."""
+    flags = []
+    for part in batch:
+        runs = np.diff(part.unknown.ravel(), prepend=0, append=len(part.ids))
+        flags.append(np.repeat(np.arange(len(runs)) % 2 == 0, runs))
+    return np.concatenate(flags)
 
 
 def _batches(stream: Iterable[Tokens]) -> Iterator[list[Tokens]]:

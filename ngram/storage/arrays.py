@@ -16,7 +16,7 @@ from ngram.storage.manifest import Files, Manifest
 from ngram.storage.output import claim
 
 CHUNK = 1 << 19  # elements: a call to zarr costs about as much as compressing a tenth of this
-VERIFIED_ON_OPENING = 256 << 20  # the files of a larger model are checked as they are read
+VERIFIED_ON_OPENING = 16 << 20  # the files of a larger model are checked as they are read
 _UNBOUNDED = 1 << 48
 
 
@@ -26,7 +26,10 @@ class Stored:
     def __init__(self, path: PathLike) -> None:
         self.manifest = Manifest.open(path)
         self.path, self.attrs = str(self.manifest.path), self.manifest.attrs
-        if self.manifest.disk_bytes <= VERIFIED_ON_OPENING and not is_remote(path):
+        self.identity = self.manifest.checksum  # of everything that can be decoded from it
+        if sum(
+            size for size, _ in self.manifest.files.values()
+        ) <= VERIFIED_ON_OPENING and not is_remote(path):
             self.manifest.verify()
         self._arrays: dict[str, Any] = {}
 

@@ -26,6 +26,8 @@ FORMAT = 2  # the newest that can be read
 FORMAT_KEY = "ngram_format"
 ROOT_FILE = "zarr.json"
 DATA_PREFIX = "data-"
+KENLM_MAGIC = b"mmap lm http://kheafield.com/code"
+_INSIDE = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*")
 Files = dict[str, list[int]]  # key -> [size, CRC-32C]
 
 
@@ -74,14 +76,16 @@ class Manifest:
             or not all(_is_entry(key, entry) for key, entry in files.items())
         ):
             raise NgramError(f"{path} is damaged: its {ROOT_FILE} was altered")
-        return cls(path, attrs, files, data)
+        manifest = cls(path, attrs, files, data)
+        vars(manifest)["checksum"] = stated
+        return manifest
 
     def to_json(self) -> bytes:
         attributes = {
             FORMAT_KEY: self.format,
             **self.attrs,
             "data": self.data,
-            "checksum": checksum(self.attrs, self.files),
+            "checksum": self.checksum,
             "files": dict(sorted(self.files.items())),
         }
         group = {"zarr_format": 3, "node_type": "group", "attributes": attributes}
@@ -90,6 +94,10 @@ class Manifest:
     @property
     def format(self) -> int:
         return _format_of(self.attrs)
+
+    @cached_property
+    def checksum(self) -> str:
+        return checksum(self.attrs, self.files)
 
     @property
     def disk_bytes(self) -> int:
@@ -154,8 +162,8 @@ class Manifest:
         return marker.exists()
 
 
-def check_path(path: object) -> PathLike:
-    if not isinstance(path, str | os.PathLike):
+def check_path(path: PathLike) -> PathLike:
+    if not (isinstance(path, str | os.PathLike) or hasattr(path, "fs")):  # as an object store's has
         raise NgramError(f"a path must be a string or a Path, not {type(path).__name__}")
     return path
 
@@ -187,6 +195,14 @@ def is_model(path: Path) -> bool:
     return False
 
 
+def is_kenlm_binary(path: Path) -> bool:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(len(KENLM_MAGIC)) == KENLM_MAGIC
+    return False
+
+
 def _is_described(attrs: dict[str, Any]) -> bool:
     """Whether the attributes that readers rely on have the right form."""
     if not isinstance(attrs.get("kind"), str):
@@ -200,6 +216,8 @@ def _is_described(attrs: dict[str, Any]) -> bool:
         and isinstance(attrs.get("pruned", 0), str | None)
         and attrs.get("smoothing") in ("kneser-ney", "mle", "backoff")
         and attrs.get("tokenizer") in ("bpe", "unigram", "char", "whitespace", "ids")
+        and type(attrs.get("start_log10_prob", 0.0)) is float
+        and attrs.get("start_log10_prob", 0.0) <= 0
         and isinstance(levels, list)
         and len(levels) == attrs["order"] + 1 > 0
         and all(_is_level(level, imported) for level in levels)
@@ -217,14 +235,19 @@ def _is_level(level: object, imported: bool) -> bool:
 
 
 def _is_entry(key: str, entry: object) -> bool:
-    inside = bool(re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", key))
-    return inside and isinstance(entry, list) and [type(value) for value in entry] == [int, int]
+    inside = bool(_INSIDE.fullmatch(key))
+    return inside and isinstance(entry, list) and [*map(type, entry)] == [int, int]
 
 
 def _root_attributes(path: Path) -> dict[str, Any]:
     if not path.exists():
         raise NgramError(f"{path}: no such model")
     if not (path / ROOT_FILE).is_file():
+        if is_kenlm_binary(path):
+            raise NgramError(
+                f"{path} is a KenLM binary, which can only be queried, and only from a local file:"
+                " import the ARPA file that it came from, or count its text"
+            )
         advice = ": convert it with `ngram import`" if ".arpa" in path.name.lower() else ""
         raise NgramError(f"{path} is not an ngram model{advice}")
     try:

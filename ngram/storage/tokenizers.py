@@ -1,12 +1,19 @@
 """How a model of any kind holds its tokenizer."""
 
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ngram.arrays import Ints
 from ngram.storage.arrays import Stored
-from ngram.text.tokenization.tokenizer import Tokenizer, open_tokenizer
+from ngram.storage.mapped import cache_key, file_identity, mapped, whole_arrays
+from ngram.text import characters
+from ngram.text.tokenization.hashed import HashedWords, HashedWordTokenizer, hash_words, unknown_of
+from ngram.text.tokenization.tokenizer import BOUNDARY, WHITESPACE, Tokenizer, open_tokenizer
 
 
 def tokenizer_parts(tokenizer: Tokenizer) -> tuple[dict[str, Any], dict[str, Ints]]:
@@ -20,3 +27,38 @@ def stored_tokenizer(stored: Stored) -> Tokenizer:
     if tokenizer.vocab != stored.attrs["vocab"]:
         raise stored.manifest.damaged("its tokenizer is not the size of its dictionary")
     return tokenizer
+
+
+def cached_tokenizer(stored: Stored) -> Tokenizer:
+    """The same, by way of the cache, which is quicker than zarr and shares a list of words."""
+
+    def data() -> bytes:
+        return _cached(
+            stored, "tokenizer", lambda each: np.frombuffer(each.data, np.uint8)
+        ).tobytes()
+
+    if stored.attrs["tokenizer"] == WHITESPACE:
+        words = cache(lambda: _hashed_words(stored, HashedWordTokenizer.unknown))
+        return HashedWordTokenizer(stored.attrs["vocab"], data, words)
+    return open_tokenizer(stored.attrs["tokenizer"], data())
+
+
+def cached_words(stored: Stored, tokenizer: Tokenizer) -> HashedWords:
+    return _hashed_words(stored, unknown_of(tokenizer))
+
+
+def cached_classes() -> Ints:
+    """The classes of characters, which take longer to work out than a model takes to open."""
+    key = cache_key(unicodedata.unidata_version, file_identity(Path(characters.__file__).stat()))
+    about = "the classes of characters"
+    return mapped(key, about, lambda: whole_arrays({"classes": characters.classes()}))["classes"]
+
+
+def _hashed_words(stored: Stored, unknown: int) -> HashedWords:
+    table = _cached(stored, "words", hash_words)
+    return HashedWords(table, unknown, stored.attrs["vocab"] + 1, BOUNDARY)
+
+
+def _cached(stored: Stored, name: str, make: Callable[[Tokenizer], Ints]) -> Ints:
+    key, about = cache_key(stored.identity, name), f"{stored.manifest.place}: {name}"
+    return mapped(key, about, lambda: whole_arrays({name: make(stored_tokenizer(stored))}))[name]

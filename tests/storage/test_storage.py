@@ -61,6 +61,7 @@ def test_damage_is_named_in_one_line(ngram_cli, model, cause, command):
 
 def test_a_large_models_chunks_are_checked_as_they_are_read(model, monkeypatch):
     monkeypatch.setattr(arrays, "VERIFIED_ON_OPENING", 0)
+    monkeypatch.setenv("NGRAM_CACHE", str(model.with_name("cache")))
     chunk(model).unlink()
     opened = ngram.load(model)
     with pytest.raises(ngram.NgramError, match="is missing"):
@@ -204,7 +205,7 @@ def scanner(monkeypatch, refusals, only=""):
 
 @pytest.mark.parametrize("name", ["m.zarr", "new.zarr"])
 def test_a_refused_rename_is_tried_again(model, monkeypatch, name):
-    scanner(monkeypatch, 2, ".draft")
+    scanner(monkeypatch, 2)
     assert (
         ngram.count(output=model.with_name(name), texts=story(9), vocab=60, force=True).vocab == 60
     )

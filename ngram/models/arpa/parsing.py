@@ -15,15 +15,15 @@ import numpy as np
 from ngram.arrays import Floats, Ints
 from ngram.compiled import lean_kernel
 from ngram.errors import NgramError
+from ngram.models.arpa import NEVER
 from ngram.text.decoding import decode_blocks
 from ngram.text.sources import Source
 
-NEVER = -99.0  # ARPA's log10 of zero
 LONGEST_NGRAM = 10
 BLOCK = 1 << 21
 _SEED, _MULTIPLIER = np.uint64(0x243F6A8885A308D3), np.uint64(0x9E3779B97F4A7C15)
 _OTHER_FORMATS: dict[bytes | tuple[bytes, ...], str] = {
-    b"mmap lm ": "a KenLM binary, which cannot be read: import the ARPA file that it came from",
+    b"mmap lm ": "a KenLM binary: use it as a model as it is, or import the ARPA file behind it",
     (b"blmt", b"Qblmt", b"iARPA", b"qARPA"): "in IRSTLM's own format: use `compile-lm --text=yes`",
     b"SRILM_BINARY": "an SRILM binary: write it as ARPA with `ngram -write-lm`",
     b"\x1f\x8b": "compressed: give it a name that ends in .gz",

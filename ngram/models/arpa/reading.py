@@ -49,10 +49,10 @@ _UNKNOWN = re.compile(rb"[ \t](<unk>|<UNK>)(?=\s)")
 
 def read_arpa(
     arpa: ArpaFile, draft: Draft, scratch: Path, workers: Workers
-) -> tuple[WordTokenizer, list[dict[str, Any]]]:
-    """Write the file's levels to `draft`, and give its words and each level's size."""
+) -> tuple[WordTokenizer, list[dict[str, Any]], float]:
+    """Write the levels to `draft`. Gives the words, each level's size, and `<s>`'s own score."""
     with stage("Reading ARPA", arpa.source.size) as progress:
-        tokenizer, spilled = _spill(arpa, scratch, workers, progress)
+        tokenizer, spilled, start = _spill(arpa, scratch, workers, progress)
     workers = workers.beside(tokenizer.vocab)
     parts: list[list[Path]] = [[] for _ in spilled]
     with stage("Sorting", len(spilled)) as progress:
@@ -71,7 +71,7 @@ def read_arpa(
         sizes = write_levels(
             draft, [FIELDS] * len(parts), types, _linked(parts), workers.budget.threads
         )
-    return tokenizer, [*sizes]
+    return tokenizer, [*sizes], start
 
 
 class _Spilled:
@@ -99,7 +99,7 @@ class _Spilled:
 
 def _spill(
     arpa: ArpaFile, scratch: Path, workers: Workers, progress: Stage
-) -> tuple[WordTokenizer, list[_Spilled]]:
+) -> tuple[WordTokenizer, list[_Spilled], float]:
     spilled: list[_Spilled] = []
     found = Counter[int]()
 
@@ -113,6 +113,7 @@ def _spill(
     for n, section in groupby(arpa, key=lambda lines: lines.n):
         if n == 1:
             tokenizer, lexicon, unigrams = _read_words(arpa, section, workers.budget)
+            start = min(float(unigrams[1][unigrams[0][:, 0] == START][0]), 0.0)
             absent = np.array([] if 1 in unigrams[0] else [1], np.int32)
             missing = (
                 absent.reshape(-1, 1),
@@ -135,7 +136,7 @@ def _spill(
     for n, declared in arpa.declared.items():
         if found[n] != declared:
             note(f"The header promises {declared:,} {n}-grams, and the file has {found[n]:,}.")
-    return tokenizer, spilled[: max(n for n, lines in found.items() if lines or n == 1)]
+    return tokenizer, spilled[: max(n for n, lines in found.items() if lines or n == 1)], start
 
 
 def _read_words(
@@ -167,9 +168,11 @@ def _read_words(
             f"{arpa.source.name} has no {' or '.join(lacked)} among its 1-grams, so it cannot score"
             " sentences: estimate it again with sentence marks"
         )
-    tokenizer = WordTokenizer(
-        decode(listing.getvalue(), arpa.source.name, arpa.encoding).text.encode()
-    )
+    if arpa.encoding == "utf-8":  # `lmplz` keeps bad bytes, and escaped their words stay distinct
+        words = listing.getvalue().decode(errors="backslashreplace")
+    else:
+        words = decode(listing.getvalue(), arpa.source.name, arpa.encoding).text
+    tokenizer = WordTokenizer(words.encode())
     return tokenizer, lexicon, (ids[:, None], probs, backoffs)
 
 

@@ -8,17 +8,20 @@ import numpy as np
 from ngram.arrays import Floats, Ints
 from ngram.compiled import kernel
 from ngram.errors import NgramError
-from ngram.models.arpa.parsing import NEVER
+from ngram.models.arpa import NEVER
 from ngram.models.base import Model
 from ngram.models.sparse.model import SparseModel
 from ngram.progress import stage
 from ngram.text.tokenization.tokenizer import BOUNDARY, UNKNOWN_PIECE
 from ngram.threads import in_order
 
-QUERIED_AT_ONCE, PAGED_QUERIED_AT_ONCE, PRINTED_AT_ONCE = 1 << 16, 1 << 19, 1 << 16
+QUERIED_AT_ONCE = PRINTED_AT_ONCE = 30_000  # too few for a query to start threads of its own
+QUERIED_IN_ONE_PASS = 1 << 19  # through a model that outgrows the budget
 
 
 def exportable(model: Model) -> SparseModel:
+    if model.kind == "kenlm":
+        raise NgramError(f"{model} holds only hashes of its n-grams: use the ARPA file behind it")
     if not isinstance(model, SparseModel):
         raise NgramError(f"ARPA holds sparse n-gram models, and this one's kind is {model.kind}")
     if model.smoothing == "mle":
@@ -35,16 +38,17 @@ def write_arpa(model: SparseModel, file: IO[bytes]) -> None:
     counts = "".join(f"ngram {n}={size}\n" for n, size in enumerate(sizes, 1))
     file.write(f"\\data\\\n{counts}\n\\1-grams:\n".encode())
     opening = model.backoffs(np.array([[BOUNDARY]])) if model.order else np.empty(0, np.float32)
-    file.write(_text(model, np.array([[start]]), np.zeros(1, np.float32), opening))
+    never = np.array([10.0 ** model.details().get("start_log10_prob", NEVER)])
+    file.write(_text(model, np.array([[start]]), never, opening))
 
     def lines(ngrams: Ints) -> list[bytes]:
-        *_, match = model.matches(ngrams[:, :-1], ngrams[:, -1])
+        probs = model.entries(ngrams[:, :-1], ngrams[:, -1])[0]
         backoffs = np.empty(0, np.float32)
         if ngrams.shape[1] <= model.order:
             backoffs = np.where(ngrams[:, -1] == BOUNDARY, 1, model.backoffs(ngrams))
         ngrams[:, :-1][ngrams[:, :-1] == BOUNDARY] = start
         cuts = (slice(at, at + PRINTED_AT_ONCE) for at in range(0, len(ngrams), PRINTED_AT_ONCE))
-        return [_text(model, ngrams[cut], match.probs[cut], backoffs[cut]) for cut in cuts]
+        return [_text(model, ngrams[cut], probs[cut], backoffs[cut]) for cut in cuts]
 
     threads = min(model.budget.threads, 4) if model.tables.fit else 1
     with stage("Writing ARPA", sum(sizes)) as progress:
@@ -58,7 +62,7 @@ def write_arpa(model: SparseModel, file: IO[bytes]) -> None:
 
 
 def _ngrams(model: SparseModel, k: int) -> Iterator[Ints]:
-    return model.ngrams(k, QUERIED_AT_ONCE if model.tables.fit else PAGED_QUERIED_AT_ONCE)
+    return model.ngrams(k, QUERIED_AT_ONCE if model.tables.fit else QUERIED_IN_ONE_PASS)
 
 
 def _text(model: SparseModel, ngrams: Ints, probs: Floats, backoffs: Floats) -> bytes:

@@ -46,7 +46,7 @@ class DenseModel(Model):
         if not counts.ndim or set(counts.shape) != {tokenizer.vocab}:
             raise NgramError("each axis of a dense model's counts has a place for each token")
         self.tokenizer, self.counts, self.smoothing = tokenizer, counts, smoothing
-        self.order = counts.ndim - 1
+        self.order, self.takes_short_contexts = counts.ndim - 1, smoothing != "mle"
 
     @classmethod
     def of_tokens(

@@ -45,18 +45,17 @@ def grade_ngrams(model: SparseModel) -> list[Ints]:
 def _grade(model: SparseModel, ngrams: Ints, seen: Floats, grades: Ints, below: Ints) -> None:
     """Raise `grades` to these n-grams' own worth, and those `below` to the n-grams' grades."""
     contexts, tokens = ngrams[:, :-1], ngrams[:, -1]
-    for k, match in enumerate(model.matches(contexts, tokens)):
-        if k == contexts.shape[1] - 1:
-            shorter, suffixes = match.probs.astype(np.float64), match.entries.copy()
-    now, backoffs = np.minimum(match.probs.astype(np.float64), 1 - 1e-9), model.backoffs(contexts)
+    shorter, suffixes = model.entries(contexts[:, 1:], tokens)
+    now = np.minimum(model.entries(contexts, tokens)[0], 1 - 1e-9)
+    backoffs = model.backoffs(contexts)
     then = np.minimum((backoffs + now - backoffs * shorter) * shorter, 1 - 1e-9)
     worth = seen * (now * np.log(now / then) + (1 - now) * np.log((1 - now) / (1 - then)))
     own = (np.log2(np.maximum(worth, 1e-30)) - LEAST_LOG2) * GRADES_AN_OCTAVE
     np.maximum(grades, own.clip(0, GRADES - 2).astype(np.uint8), out=grades)
     if contexts.shape[1] > 1:
-        *_, prefixes = model.matches(contexts[:, :-1], contexts[:, -1])
+        prefixes = model.entries(contexts[:, :-1], contexts[:, -1])[1]
         np.maximum.at(below, suffixes, grades)
-        np.maximum.at(below, prefixes.entries, grades)
+        np.maximum.at(below, prefixes, grades)
 
 
 def kept_at_each_grade(grades: list[Ints]) -> Ints:

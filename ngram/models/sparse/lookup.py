@@ -1,182 +1,250 @@
-"""The inner loops of a query: finding contexts and tokens in one level's table."""
+"""The inner loops of a query: finding contexts and tokens in a sparse model's mapped tables."""
 
+import math
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
-from numpy.typing import DTypeLike
 
 from ngram.arrays import Floats, Ints
-from ngram.compiled import kernel, lean_kernel
+from ngram.compiled import lean_kernel
+from ngram.intrinsics import WINDOW, address_of, equal_in_window, pointer, prefetch
+from ngram.models.batching import BLOCK, in_range
+from ngram.models.wordwise import OWN_FIELDS, VOCAB
 
 # How a level's answer joins that of the shorter context.
 INTERPOLATE, BACK_OFF, RATIO = range(3)
-WINDOW = 16  # tokens compared in one instruction
 GUIDE_SHIFT = 2  # a long row has a bucket in its guide for every four tokens
 STRIDE = 64  # weights summed together, so that a draw can skip through a long row
-BLOCK = 256  # searches that advance in step
+
+# The kernels' table. `tables.Table` says what the arrays hold. The sizes are in bytes.
+RULE, ID_SIZE, OFFSET_SIZE, UNIGRAMS, SEEN, FIRST_ROWS, LEVELS = range(OWN_FIELDS, OWN_FIELDS + 7)
+CHILDREN, OLDEST, ROWS, INDICES, WEIGHTS, ROW_GUIDE, ENTRY_GUIDE, ROW_COUNT, PER_LEVEL = range(9)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to bring `array[index]` into cache. An index out of bounds does no harm."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), byte)
-        kind = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
-        call = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
-        builder.call(call, [address, flag(0), flag(3), flag(1)])  # to read, to keep, as data
-
-    return types.void(array, types.int64), generate
+@lean_kernel
+def _id_at(array: int, i: int, size: int) -> int:
+    """An element of an array of 2 or 4 bytes each."""
+    return int(np.int64(pointer(array + i * size, np.uint32)[0]) & (1 << 8 * size) - 1)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _equal_in_window(_: Any, array: Any, start: Any, wanted: Any) -> Any:
-    """A bit for each of the `WINDOW` elements from `start`, set if it is `wanted`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        element = ir.IntType(array.dtype.bitwidth)
-        vector = ir.VectorType(element, WINDOW)
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer())
-        copies, token = vector(None), builder.trunc(arguments[2], element)
-        for lane in range(WINDOW):
-            copies = builder.insert_element(copies, token, ir.IntType(32)(lane))
-        equal = builder.icmp_unsigned("==", builder.load(address, align=1), copies)
-        return builder.zext(builder.bitcast(equal, ir.IntType(WINDOW)), ir.IntType(64))
-
-    return types.int64(array, types.int64, types.int64), generate
+@lean_kernel
+def _offset_at(array: int, i: int, size: int) -> int:
+    """An element of an array of 4 or 8 bytes each."""
+    return int(pointer(array + i * size, np.int64)[0] & (0xFFFFFFFF if size == 4 else -1))
 
 
-def searchable(size: int, dtype: DTypeLike) -> Ints:
-    """An array for tokens, with room past its end for a window to look at."""
-    return np.zeros(size + WINDOW, dtype)[:size]
+@lean_kernel
+def children_of(children: int, parent: int, size: int) -> tuple[int, int]:
+    """The first of the level's rows that lengthen a row of the level below, and their number."""
+    first = _offset_at(children, parent, size)
+    return first, _offset_at(children, parent + 1, size) - first
+
+
+@lean_kernel
+def row_at(rows: int, row: int, size: int) -> tuple[int, int, float]:
+    """A row's first entry, its number of entries, and its backoff."""
+    first, backoff = (
+        _offset_at(rows, 2 * row, size),
+        pointer(rows + (2 * row + 1) * size, np.float32),
+    )
+    return first, _offset_at(rows, 2 * row + 2, size) - first, float(backoff[0])
 
 
 @lean_kernel
 def _slot(start: int, size: int, token: int, vocab: int) -> int:
     """Where a row's guide has the token's bucket. The common, low ids have finer buckets."""
     buckets = max((size >> GUIDE_SHIFT) - 1, 0)
-    share = np.sqrt(np.float32(np.int32(token)) * (np.float32(1) / np.float32(1.001 * vocab)))
+    share = math.sqrt(np.float32(np.int32(token)) * (np.float32(1) / np.float32(1.001 * vocab)))
     return (start >> GUIDE_SHIFT) + int(np.int32(share * np.float32(np.int32(buckets)))) + 2
 
 
 @lean_kernel
-def fill_guide(indptr: Ints, tokens: Ints, vocab: int, guide: Ints) -> None:
+def fill_guide(indptr: Ints, shift: int, tokens: Ints, vocab: int, guide: Ints) -> None:
     """Note where each bucket of tokens starts within each row that is longer than a window.
 
-    `guide` starts as zeros: one for every four tokens, and two more.
+    `guide` starts as zeros: one for every four tokens, and two more. `shift` tokens precede these.
     """
     for row in range(len(indptr) - 1):
-        start = int(np.int64(indptr[row]))
-        size = indptr[row + 1] - start
+        first = int(np.int64(indptr[row]))
+        start, size = first + shift, indptr[row + 1] - first
         if size > WINDOW:
             for i in range(size):
-                token = tokens[np.uint64(start + i)]
+                token = tokens[np.uint64(first + i)]
                 guide[np.uint64(_slot(start, size, token, vocab) + 1)] = i + 1
             for slot in range(_slot(start, size, 0, vocab), _slot(start, size, vocab, vocab) + 1):
                 guide[slot + 1] = max(guide[slot + 1], guide[slot])
 
 
 @lean_kernel
-def _search(tokens: Ints, guide: Ints, count: int, vocab: int, work: Ints) -> None:
-    """Move each `low` to its `wanted` token in `tokens[low : low + size]`, or to -1.
-
-    Each loop prefetches what the next reads, so that the searches' cache misses overlap.
-    """
-    wanted, low, size, slots = work[1], work[2], work[3], work[4]
-    for j in range(count):
-        slots[j] = _slot(low[j], size[j], wanted[j], vocab) & (WINDOW - size[j]) >> 63
-    for j in range(count):
-        _prefetch(guide, slots[j])
-    for j in range(count):
-        slot = np.uint64(slots[j])
-        first, end = np.int64(guide[slot]), np.int64(guide[slot + np.uint64(1)])
-        start, short = low[j] + first, (size[j] - WINDOW - 1) >> 63
-        low[j], size[j] = start, end - first + (size[j] & short)
-        _prefetch(tokens, start)
-        _prefetch(tokens, start + WINDOW - 1)
-    for j in range(count):
-        start, left = low[j], size[j]
-        while left > WINDOW:
-            half = left >> 1
-            start += half * (tokens[np.uint64(start + half)] <= wanted[j])
-            left -= half
-        found = _equal_in_window(tokens, start, wanted[j]) & (1 << left) - 1
-        low[j] = start + trailing_zeros(found | 1 << WINDOW) | (found - 1) >> 63
-
-
-@kernel
-def extend(
-    first_row: int,
-    first_parent: int,
-    children: Ints,
-    oldest: Ints,
-    indptr: Ints,
-    indices: Ints,
-    weights: Floats,
-    backoffs: Floats,
-    row_guide: Ints,
-    entry_guide: Ints,
-    vocab: int,
-    rule: int,
-    before: Ints,
-    tokens: Ints,
-    rows: Ints,
-    probs: Floats,
-    entries: Ints,
-) -> None:
-    """Lengthen each context by the token `before` it, and update the probability of its token.
-
-    `rows` goes from rows of the level below to rows of this one, or -1 for a context that this
-    level lacks. `entries` gets the place of each n-gram in the table, or -1.
-    """
-    work = np.empty((5, min(BLOCK, len(rows))), np.int64)
-    asked, wanted, low, size = work[0].view(np.uint64), work[1], work[2], work[3]
-    for start in range(0, len(rows), BLOCK):
-        count = 0
-        for query in range(np.uint64(start), np.uint64(min(start + BLOCK, len(rows)))):
-            parent = rows[query] - first_parent
-            if rule == RATIO and rows[query] >= 0:
-                probs[query] = 0  # the ratio knows nothing of shorter contexts
-            _prefetch(children, parent)
-            asked[np.uint64(count)], low[np.uint64(count)] = query, parent
-            count += (parent >= 0) & (parent < len(children) - 1)
-            rows[query] = entries[query] = -1
-        for j in range(count):
-            first, end = children[np.uint64(low[j])], children[np.uint64(low[j] + 1)]
-            wanted[j], low[j], size[j] = before[asked[j]], first, end - first
-        _search(oldest, row_guide, count, vocab, work)
-        count = _keep_found(asked, low, count, indptr, backoffs)
-        for j in range(count):
-            i, row = asked[j], np.uint64(low[j])
-            rows[i] = first_row + low[j]
-            probs[i] *= backoffs[row]
-            first, end = indptr[row], indptr[row + np.uint64(1)]
-            wanted[j], low[j], size[j] = tokens[i], first, end - first
-        _search(indices, entry_guide, count, vocab, work)
-        for j in range(_keep_found(asked, low, count, weights, weights)):
-            i = asked[j]
-            probs[i] = (0 if rule == BACK_OFF else probs[i]) + weights[np.uint64(low[j])]
-            entries[i] = low[j]
+def _guide_slot(start: int, size: int, wanted: int, vocab: int) -> int:
+    """As `_slot`, but 0 for a short row, which has no guide."""
+    return _slot(start, size, wanted, vocab) & (WINDOW - size) >> 63
 
 
 @lean_kernel
-def _keep_found(asked: Ints, low: Ints, count: int, first: Ints, second: Floats) -> int:
-    """Keep the searches that succeeded, and prefetch what two arrays hold at their places."""
+def _bucket(guide: int, id_size: int, slot: int, start: int, size: int) -> tuple[int, int]:
+    """The start and size of the part of a row that its guide points to."""
+    first, end = _id_at(guide, slot, id_size), _id_at(guide, slot + 1, id_size)
+    return start + first, end - first + (size & (size - WINDOW - 1) >> 63)
+
+
+@lean_kernel
+def _place(tokens: int, id_size: int, start: int, size: int, wanted: int) -> int:
+    """Where `wanted` is among `size` sorted tokens from `start`, or -1."""
+    while size > WINDOW:
+        half = size >> 1
+        start += half & (_id_at(tokens, start + half, id_size) - wanted - 1) >> 63
+        size -= half
+    if id_size == 2:
+        found = equal_in_window(tokens + 2 * start, wanted, np.uint16)
+    else:
+        found = equal_in_window(tokens + 4 * start, wanted, np.uint32)
+    found &= (1 << size) - 1
+    return int(start + trailing_zeros(found | 1 << WINDOW) | (found - 1) >> 63)
+
+
+@lean_kernel
+def find(table: int, tokens: int, guide: int, start: int, size: int, wanted: int) -> int:
+    """One search of a row, from its guide to the token's place or -1."""
+    fields = pointer(table, np.int64)
+    if size > WINDOW:
+        slot = _slot(start, size, wanted, fields[VOCAB])
+        start, size = _bucket(guide, fields[ID_SIZE], slot, start, size)
+    return _place(tokens, fields[ID_SIZE], start, size, wanted)
+
+
+@lean_kernel
+def _search(
+    vocab: int, id_size: int, tokens: int, guide: int, count: int, work: int, room: int
+) -> None:
+    """Move each `low` to its `wanted` token among the `size` tokens from there, or to -1.
+
+    Each loop prefetches what the next reads, so that the searches' cache misses overlap.
+    """
+    wanted, low = pointer(work, np.int64), pointer(work + room, np.int64)
+    size, slots = pointer(work + 2 * room, np.int64), pointer(work + 3 * room, np.int64)
+    for j in range(count):
+        slots[j] = _guide_slot(low[j], size[j], wanted[j], vocab)
+    for j in range(count):
+        prefetch(guide + slots[j] * id_size)
+    for j in range(count):
+        start, left = _bucket(guide, id_size, slots[j], low[j], size[j])
+        prefetch(tokens + start * id_size)
+        prefetch(tokens + (start + WINDOW) * id_size - 1)
+        low[j], size[j] = start, left
+    for j in range(count):
+        low[j] = _place(tokens, id_size, low[j], size[j], wanted[j])
+
+
+@lean_kernel
+def _keep_found(count: int, asked: int, places: int, kept: int, kept_places: int) -> int:
+    """Copy the searches that succeeded. In the searching loop, this would make each one wait."""
     found = 0
     for j in range(count):
-        place = low[j]
-        _prefetch(first, place)
-        _prefetch(second, place)
-        asked[np.uint64(found)], low[np.uint64(found)] = asked[j], place
+        i, place = pointer(asked, np.int64)[j], pointer(places, np.int64)[j]
+        pointer(kept, np.int64)[found], pointer(kept_places, np.int64)[found] = i, place
         found += place >= 0
     return found
+
+
+@lean_kernel
+def match_block(
+    table: int,
+    sizes: tuple[Any, Any],
+    count: int,
+    width: int,
+    queries: tuple[int, int, int],
+    work: tuple[int, int],
+    answers: tuple[int, int, int],
+) -> None:
+    """Take `count` queries up through `width` levels. Arrays are given by address.
+
+    `sizes` is those of an id and an offset.
+    `queries` is the tokens, the tokens before them, and the step in bytes to those before that.
+    `work` is six arrays, and the bytes of each. `answers` is a `Match`, with 0 for no places.
+    """
+    fields, room, step = pointer(table, np.int64), work[1], queries[2]
+    vocab, rule = fields[VOCAB], fields[RULE]
+    id_size, offset_size = sizes
+    wanted, low = pointer(work[0], np.int64), pointer(work[0] + room, np.int64)
+    size, asked = pointer(work[0] + 2 * room, np.int64), pointer(work[0] + 4 * room, np.int64)
+    rows, tokens = pointer(work[0] + 5 * room, np.int64), pointer(queries[0], np.int64)
+    probs, orders = pointer(answers[0], np.float64), pointer(answers[1], np.int8)
+    unigrams, seen = pointer(fields[UNIGRAMS], np.float64), pointer(fields[SEEN], np.int8)
+    first_rows, kept = pointer(fields[FIRST_ROWS], np.int32), 0.0 if rule == BACK_OFF else 1.0
+    at_low, at_asked, at_rows = work[0] + room, work[0] + 4 * room, work[0] + 5 * room
+    for i in range(count):
+        probs[i], orders[i] = unigrams[tokens[i]], seen[tokens[i]]
+    for k in range(1, width + 1):
+        address = table + 8 * (LEVELS + PER_LEVEL * k)
+        level, before = pointer(address, np.int64), pointer(queries[1] + (k - 1) * step, np.int64)
+        oldest, records, indices, weights = (
+            level[OLDEST],
+            level[ROWS],
+            level[INDICES],
+            level[WEIGHTS],
+        )
+        if rule == RATIO:  # it knows nothing of shorter contexts, but a paragraph's start is whole
+            for j in range(count):
+                if k == 1:
+                    probs[j] = 0
+                elif pointer(queries[1] + (k - 2) * step, np.int64)[asked[j]]:
+                    probs[asked[j]] = 0
+        if k == 1:
+            for j in range(count):
+                asked[j], low[j] = j, first_rows[before[j]]
+        else:
+            children = level[CHILDREN]
+            for j in range(count):
+                first, number = children_of(children, rows[j], offset_size)
+                wanted[j], low[j], size[j] = before[asked[j]], first, number
+            _search(vocab, id_size, oldest, level[ROW_GUIDE], count, work[0], room)
+        count = _keep_found(count, at_asked, at_low, at_asked, at_rows)
+        for j in range(count):
+            prefetch(records + 2 * rows[j] * offset_size)
+        children = level[PER_LEVEL + CHILDREN] if k < width else 0
+        for j in range(count if k > 1 and children else 0):
+            prefetch(children + rows[j] * offset_size)
+        for j in range(count):
+            i, (first, number, backoff) = asked[j], row_at(records, rows[j], offset_size)
+            wanted[j], low[j], size[j] = min(tokens[i], vocab), first, number
+            probs[i] *= backoff
+        _search(vocab, id_size, indices, level[ENTRY_GUIDE], count, work[0], room)
+        found = _keep_found(count, at_asked, at_low, work[0], at_low)
+        for j in range(found):
+            prefetch(weights + 4 * low[j])
+        for j in range(found):
+            i = wanted[j]
+            probs[i], orders[i] = kept * probs[i] + pointer(weights, np.float32)[low[j]], k
+        if answers[2]:
+            for j in range(count):
+                pointer(answers[2] + (k - 1) * step, np.int64)[asked[j]] = rows[j]
+            for j in range(found if k == width else 0):
+                pointer(answers[2] + k * step, np.int64)[wanted[j]] = low[j]
+
+
+@lean_kernel
+def match(
+    table: Ints, columns: Ints, work: Ints, probs: Floats, orders: Ints, places: Ints
+) -> bool:
+    """The kernel of a `Matcher`. Its values are probabilities."""
+    if not in_range(columns, table[VOCAB]):
+        return False
+    size, sizes = columns.shape[1], (table[ID_SIZE], table[OFFSET_SIZE])
+    for at in range(0, size, BLOCK):
+        tokens = address_of(columns) + 8 * at
+        placed = address_of(places) + 8 * at if len(places) else 0
+        queries, room = (tokens, tokens + 8 * size, 8 * size), (address_of(work), 8 * BLOCK)
+        answers = address_of(probs) + 8 * at, address_of(orders) + at, placed
+        count, width = min(BLOCK, size - at), len(columns) - 1
+        if sizes == (2, 4):  # the usual ones, which as constants save a sixth of the time
+            match_block(
+                address_of(table), (np.int64(2), np.int64(4)), count, width, queries, room, answers
+            )
+        else:
+            match_block(address_of(table), sizes, count, width, queries, room, answers)
+    return True
 
 
 @lean_kernel
@@ -209,30 +277,3 @@ def draw(
             if entry < stop:
                 break
         tokens[i] = indices[entry]
-
-
-@lean_kernel
-def group_by(column: Ints, starts: Ints, places: Ints) -> None:
-    """Each element's place in a stable sort: `[5, 2, 5]` gives `[1, 0, 2]`. `starts` is zeros."""
-    for token in column:
-        starts[token] += 1
-    total = 0
-    for token in range(len(starts)):
-        starts[token], total = total, total + starts[token]
-    for i in range(len(column)):
-        places[i] = starts[column[i]]
-        starts[column[i]] += 1
-
-
-@lean_kernel
-def scatter(values: Ints, places: Ints, out: Ints) -> None:
-    """`out[places] = values`, without NumPy's copy of the places."""
-    for i in range(len(values)):
-        out[places[i]] = values[i]
-
-
-@lean_kernel
-def gather(values: Floats, places: Ints, out: Floats) -> None:
-    """`out[:] = values[places]`, likewise."""
-    for i in range(len(places)):
-        out[i] = values[places[i]]

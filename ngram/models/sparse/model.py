@@ -1,23 +1,26 @@
 """The sparse model: smoothed counts, or imported probabilities, in CSR levels."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ngram.arrays import Floats, Ints
 from ngram.budget import Budget
 from ngram.choices import SMOOTHINGS
-from ngram.counting.discounts import floor_shares
 from ngram.errors import NgramError
-from ngram.models.base import Model, Shape
-from ngram.models.sparse import lookup
-from ngram.models.sparse.matching import Match, Matcher
+from ngram.models.base import LN_10, NgramModel, Shape
+from ngram.models.batching import Match, Matcher
+from ngram.models.sparse import lookup, sentences
 from ngram.models.sparse.tables import Tables
+from ngram.models.wordwise import Wordwise, bound
 from ngram.storage.arrays import Stored
 from ngram.storage.levels import contexts_of_rows
-from ngram.storage.tokenizers import stored_tokenizer
+from ngram.storage.tokenizers import cached_classes, cached_tokenizer, cached_words
+from ngram.text.tokenization.short import SHORT_TEXT, ShortEncoder
+from ngram.text.tokenization.tokenizer import PieceTokenizer, Tokenizer
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,8 +31,8 @@ def check_smoothing(smoothing: str) -> None:
         raise NgramError(f"smoothing must be {' or '.join(SMOOTHINGS)}, not {smoothing!r}")
 
 
-class SparseModel(Model):
-    """A stored model, read when first asked. One that outgrows the budget is read in pages."""
+class SparseModel(NgramModel):
+    """A stored model. Its first query decodes it into the cache, which every process maps."""
 
     kind = "sparse"
 
@@ -37,65 +40,69 @@ class SparseModel(Model):
         self, stored: Stored, smoothing: str | None = None, budget: Budget | None = None
     ) -> None:
         self.stored, self.path, self.order = stored, stored.path, stored.attrs["order"]
-        self.tokenizer, self.budget = stored_tokenizer(stored), budget or Budget.of()
+        self.budget = budget or Budget.of()
         if smoothing is not None:
             check_smoothing(smoothing)
             self._check_counts()
         self.smoothing: str = smoothing or stored.attrs["smoothing"]
         self.tables = Tables(stored, self.smoothing, self.budget.beside(self.vocab))
+        # An ARPA file's probabilities can be as low as 1e-99.
+        self._precision = np.float64 if self.smoothing == "backoff" else np.float32
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:  # type: ignore[override]
+        return cached_tokenizer(self.stored)
+
+    @property
+    def vocab(self) -> int:
+        return int(self.stored.attrs["vocab"])
 
     @property
     def array_bytes(self) -> int:
-        return self.tables.nbytes + self.unigrams.nbytes
+        return self.tables.nbytes
 
     def details(self) -> dict[str, Any]:
         return {**self.stored.attrs, "smoothing": self.smoothing}
 
     @cached_property
-    def unigrams(self) -> Floats:
-        """The probability of each token with no context, and then that of an unknown character."""
-        root = self.tables.root
-        if self.smoothing == "backoff":  # in double precision, which can hold ARPA's 1e-99
-            logs = self.tables.levels[0].read(["log10_probs"])["log10_probs"].astype(np.float64)
-            return 10 ** np.append(logs, logs[self.tokenizer.unknown])
-        probs: Floats = self._floor * root.backoffs[0]
-        probs[root.indices] += root.weights
-        return probs
+    def wordwise(self) -> Wordwise:
+        words, opened = cached_words(self.stored, self.tokenizer), self.tables.opened
+        return Wordwise(opened.addresses, words, opened, sentences.score_words, sentences.step)
 
-    def log_probs(self, contexts: Ints, tokens: Ints) -> Floats:
-        contexts, tokens = np.asarray(contexts), np.asarray(tokens)
-        self._check_shapes(contexts, tokens)
-        return self._matcher.log_probs(contexts, tokens)
+    def score(self, text: str, bos: bool = True, eos: bool = True) -> float:
+        if (prose := self._prose) and bos and eos and type(text) is str and len(text) <= SHORT_TEXT:
+            encode, score_ids, start = prose
+            return score_ids(start + encode(text)) * LN_10
+        return NgramModel.score(self, text, bos, eos)
 
-    def matches(self, contexts: Ints, tokens: Ints) -> Iterator[Match]:
-        """How each query fares at level 0, 1 and so on, up to the length of the contexts."""
-        self._check_shapes(contexts, tokens)
-        return self._matcher.matches(contexts, tokens, self._entries)
-
-    def matched_orders(self, contexts: Ints, tokens: Ints) -> Ints:
-        """The longest context after which each token was seen, or -1 if it never was."""
-        orders = np.full(len(tokens), -1, np.int8)
-        for k, match in enumerate(self.matches(contexts, tokens)):
-            orders[match.entries >= 0] = k
-        return orders
+    def entries(self, contexts: Ints, tokens: Ints) -> Sequence[NDArray[Any]]:
+        """Each token's probability, and the place of the whole n-gram in its level, or -1."""
+        query = self._paired(contexts, tokens)
+        return self._matcher.ask(*query, lambda match: (match.values, match.places[-1]), True)
 
     def backoffs(self, contexts: Ints) -> Floats:
         """The weight that each context gives to the next shorter one: 1 if it was never seen."""
-        for k, match in enumerate(self.matches(contexts, np.full(len(contexts), self.vocab))):
-            if k < contexts.shape[1]:
-                match.probs[:] = 1
-        return match.probs
+        contexts = self.check_contexts(contexts)
+        backoffs = self.tables[contexts.shape[1]].backoffs
+
+        def pick(match: Match) -> Sequence[Floats]:
+            weights, rows = np.ones(len(match.values), np.float32), match.places[-2]
+            weights[rows >= 0] = backoffs[rows[rows >= 0]]
+            return [weights]
+
+        return self._matcher.ask(contexts, np.full(len(contexts), self.vocab), pick, True)[0]
 
     def distribution(self, contexts: Ints) -> Floats:
         contexts = self.check_contexts(contexts)
-        probs = np.tile(self.unigrams[:-1], (len(contexts), 1))
-        for k, rows in enumerate(self._rows(contexts)[1:], 1):
-            for table, asked in self.tables.holding(k, rows):
-                for i, row in zip(asked, rows[asked] - table.first_row, strict=True):
-                    span = slice(table.indptr[row], table.indptr[row + 1])
-                    probs[i] *= table.backoffs[row]
-                    shorter = 0 if self.smoothing == "backoff" else probs[i, table.indices[span]]
-                    probs[i, table.indices[span]] = shorter + table.weights[span]
+        probs = np.empty((len(contexts), self.vocab), self._precision)
+        probs[:] = self.tables.opened.arrays["unigrams"][: self.vocab]
+        for k, rows in enumerate(self._rows(contexts), 1):
+            table = self.tables[k]
+            for i in np.flatnonzero(rows >= 0).tolist():
+                span = slice(*table.indptr[rows[i] : rows[i] + 2].tolist())
+                probs[i] *= table.backoffs[rows[i]]
+                shorter = 0 if self.smoothing == "backoff" else probs[i, table.indices[span]]
+                probs[i, table.indices[span]] = shorter + table.weights[span]
         if self.smoothing == "mle":
             probs[self.log_probs(contexts, probs.argmax(axis=1)) == -np.inf] = 0
         return probs
@@ -105,11 +112,12 @@ class SparseModel(Model):
             return super().draw(contexts, uniforms, shape)
         contexts, left = self.check_draw(contexts, uniforms)
         tokens = np.full(len(contexts), -1, np.int64)
-        for k, rows in reversed(list(enumerate(self._rows(contexts)))):
-            for table, asked in self.tables.holding(k, np.where(tokens < 0, rows, -1)):
-                arrays = table.indptr, table.indices, table.weights, table.backoffs, table.sums
-                lookup.draw(*arrays, asked.astype(np.int64), rows - table.first_row, left, tokens)
-        tokens[tokens < 0] = np.searchsorted(self._floor_sums, left[tokens < 0], "right")
+        levels = [np.zeros(len(contexts), np.int64), *self._rows(contexts)]
+        for k, rows in reversed(list(enumerate(levels))):
+            asked = np.flatnonzero((tokens < 0) & (rows >= 0))
+            lookup.draw(*self.tables[k], asked, rows, left, tokens)
+        floor_sums = self.tables.opened.arrays["floor_sums"]
+        tokens[tokens < 0] = np.searchsorted(floor_sums, left[tokens < 0], "right")
         return tokens
 
     def counts(self, order: int | None = None) -> "csr_array[np.int64]":
@@ -139,42 +147,34 @@ class SparseModel(Model):
                     np.int32
                 )
 
-    def _rows(self, contexts: Ints) -> list[Ints]:
-        """Each context's row at each level."""
+    def _rows(self, contexts: Ints) -> Sequence[Ints]:
+        """Each context's row at each level from 1."""
         unseen = np.full(len(contexts), self.vocab)
-        return [match.rows.copy() for match in self.matches(np.asarray(contexts), unseen)]
+        return self._matcher.ask(contexts, unseen, lambda match: [*match.places[:-1]], True)
 
-    @cached_property
+    @property
     def _matcher(self) -> Matcher:
-        return Matcher(self.tables, self.unigrams, self.budget)
+        return self.tables.opened.matcher
+
+    def _logs_and_orders(self, match: Match) -> Sequence[NDArray[Any]]:
+        if self.smoothing == "kneser-ney":  # which has no zeros
+            return np.log(match.values, dtype=np.float32), match.orders
+        with np.errstate(divide="ignore"):
+            logs = np.log(match.values, dtype=self._precision)
+        return logs.astype(np.float32, copy=False), match.orders
 
     @cached_property
-    def _floor(self) -> Floats:
-        """The distribution below the unigrams."""
-        seen, floor = self.tables.root.indices, np.empty(self.vocab + 1, np.float32)
-        floor[seen], floor[self._entries < 0] = floor_shares(len(seen), self.vocab)
-        return floor
-
-    @cached_property
-    def _floor_sums(self) -> Floats:
-        return np.cumsum(self._floor[: self.vocab - 1], dtype=np.float64)
-
-    @cached_property
-    def _entries(self) -> Ints:
-        seen, entries = self.tables.root.indices, np.full(self.vocab + 1, -1, np.int64)
-        entries[seen] = np.arange(len(seen))
-        return entries
-
-    def _check_shapes(self, contexts: Ints, tokens: Ints) -> None:
-        if (
-            tokens.ndim != 1
-            or contexts.ndim != 2
-            or len(contexts) != len(tokens)
-            or contexts.shape[1] > self.order
-        ):
-            raise NgramError(
-                f"contexts must have a row for each token, of {self.order} ids at most"
-            )
+    def _prose(self) -> tuple[Callable[[str], bytes], Callable[[bytes], float], bytes] | None:
+        """What encodes a short text, the kernel that scores it, and the context of its start."""
+        if not isinstance(self.tokenizer, PieceTokenizer) or self.tokenizer.kind == "char":
+            return None
+        opened = self.tables.opened
+        score_ids = bound(sentences.score_ids, opened.addresses, opened, b"")
+        return (
+            ShortEncoder(self.tokenizer, cached_classes()).encode,
+            score_ids,
+            bytes(8 * self.order),
+        )
 
     def _check_counts(self) -> None:
         if self.stored.attrs["smoothing"] == "backoff":

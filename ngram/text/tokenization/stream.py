@@ -16,11 +16,15 @@ from ngram.threads import in_order
 
 
 class Tokens(NamedTuple):
-    """A stretch of tokens, and the bytes of folded text that they stand for."""
+    """A stretch of tokens, and the bytes of folded text that they stand for.
+
+    `unknown` has a row for each unknown word: where its tokens start and end.
+    """
 
     ids: Ints
     size: int
     continued: bool
+    unknown: Ints
 
 
 def token_stream(
@@ -31,7 +35,9 @@ def token_stream(
     def encode(passage: Passage) -> Tokens:
         words = split_points(passage.points, tokenizer.ready)
         encoded = tokenizer.encode_words(words, passage.continued)
-        return Tokens(encoded.tokens, int(encoded.sizes.take(words.ids).sum()), passage.continued)
+        size, unknown = int(encoded.sizes.take(words.ids).sum()), tokenizer.unknown_words(encoded)
+        spans = encoded.indptr[unknown[:, None] + [0, 1]]
+        return Tokens(encoded.tokens, size, passage.continued, spans)
 
     reading = ReadOptions(reading.encoding, reading.paragraphs, tokenizer.ready)
     with stage(doing, sum(source.size for source in sources)) as progress:

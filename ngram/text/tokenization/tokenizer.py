@@ -108,7 +108,7 @@ class Tokenizer(ABC):
         if not 0 <= token <= self.vocab + 1:
             raise NgramError(f"token ids must be whole numbers below {self.vocab:,}")
         data, indptr = self.spaced_pieces
-        return str(data.data[indptr[token] + 1 : indptr[token + 1]], "utf-8")
+        return str(data.data[indptr[token] + 1 : indptr[token + 1]], "utf-8", "replace")
 
     def _spaced(self) -> bytes:
         return "".join(f" {piece}" for piece in self.pieces).encode()
@@ -132,6 +132,12 @@ class Tokenizer(ABC):
     @abstractmethod
     def encode_spellings(self, spellings: Sequence[str]) -> tuple[Ints, Ints]:
         """The tokens of each folded spelling, end to end, and where each one's tokens start."""
+
+    def unknown_words(self, encoded: Encoded) -> Ints:
+        """The places of the words that need a token that is `unspelled`."""
+        strange = np.flatnonzero(self.unspelled.take(encoded.tokens))
+        words = np.searchsorted(encoded.indptr, strange, "right") - 1
+        return words[np.diff(words, prepend=-1) > 0]
 
     def decode(self, tokens: Ints) -> str:
         """The folded text, one paragraph a line."""
@@ -187,11 +193,14 @@ class PieceTokenizer(Tokenizer):
     def pieces(self) -> list[str]:
         return list(self._processor.id_to_piece(list(range(self.vocab))))
 
+    def encode_spelling(self, spelling: str) -> list[int]:
+        return list(self._processor.encode(spelling)) or [BOUNDARY]
+
     def encode_spellings(self, spellings: Sequence[str]) -> tuple[Ints, Ints]:
         if self.kind == "char":  # `encode` would make one token of several unknown letters
             rows = [self._processor.piece_to_id(list(spelling)) for spelling in spellings]
         elif len(spellings) < 64:  # a batch starts a thread, which costs more than a few words
-            rows = [self._processor.encode(spelling) for spelling in spellings]
+            rows = [self.encode_spelling(spelling) for spelling in spellings]
         else:
             rows = self._processor.encode(list(spellings), num_threads=1)
         return from_lists([row or [BOUNDARY] for row in rows])

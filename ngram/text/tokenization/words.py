@@ -112,15 +112,15 @@ def split_points(points: Ints, ready: bool = False) -> Words:
     `ready` text is split as `lmplz` splits it: at ASCII white space, with nothing folded, and with
     an empty line as an empty sentence.
     """
-    room = _room(len(points)) if len(points) > KEPT_ROOM else _kept.room
-    count, distinct = _split(points, classes(), ready, room)
+    room = room_for(len(points)) if len(points) > KEPT_ROOM else _kept.room
+    count, distinct = split_into(points, classes(), ready, room)
     ids, starts, ends, fingerprints, spelled, indptr, _ = room
     spellings = fingerprints[:distinct], spelled[: indptr[distinct]], indptr[: distinct + 1]
     distinct_spellings = Spellings(*[array.copy() for array in spellings])
     return Words(ids[:count].copy(), distinct_spellings, starts[:count].copy(), ends[:count].copy())
 
 
-def _room(size: int) -> Room:
+def room_for(size: int) -> Room:
     """Arrays for the most words that `size` characters can make. Little of them is ever touched."""
     ids, starts, ends = np.empty((3, size), np.int32)
     spellings = (
@@ -135,7 +135,7 @@ class _Kept(threading.local):
     """Each thread reuses its room, as fresh memory costs about as much as the splitting."""
 
     def __init__(self) -> None:
-        self.room = _room(KEPT_ROOM)
+        self.room = room_for(KEPT_ROOM)
 
 
 _kept = _Kept()
@@ -210,7 +210,7 @@ def _mark(
 
 
 @lean_kernel
-def _split(points: Ints, table: Ints, ready: bool, room: Room) -> tuple[int, int]:
+def split_into(points: Ints, table: Ints, ready: bool, room: Room) -> tuple[int, int]:
     """Spell each word, keeping new spellings: `a b a` gives ids `[0, 1, 0]` and `▁a`, `▁b`."""
     ids, starts, ends, fingerprints, out, indptr, all_slots = room
     size = len(points)

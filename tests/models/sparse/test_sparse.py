@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ngram
-from ngram.models.sparse import tables
+from ngram.models.sparse import decoding, tables
 from oracle import KneserNey, count_ngrams, since_boundary, stored_ngrams, zipf_sentences
 from prose import story
 
@@ -16,12 +16,16 @@ VOCAB = 12
 SENTENCES = st.lists(st.lists(st.integers(1, 5), max_size=8), min_size=1, max_size=20)
 
 
-def paged(path, **options):
-    """The model with no room for more than one page."""
+def huge(path, **options):
+    """The model as if it outgrew both the budget and 32-bit offsets."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NGRAM_CACHE", f"{path}-cache")
         patch.setattr(tables, "WORKING_MEMORY", 1 << 40)
+        patch.setattr(tables, "UNEVENNESS", 1 << 16)
+        patch.setattr(decoding, "LARGEST_NARROW", 0)
+        patch.setattr(decoding, "PARENTS_AT_ONCE", 7)
         model = ngram.load(path, **options)
-    assert not model.tables.fit
+        assert model.tables[0].indptr.itemsize == 8 and not model.tables.fit
     return model
 
 
@@ -51,7 +55,7 @@ def test_kneser_ney_equals_the_oracle_and_sums_to_one(tmp_path, cramped, sentenc
 
 
 @pytest.mark.parametrize("prune", [[0, 0, 0, 0], [0, 0, 1, 2], [0, 3, 3, 3]])
-def test_estimated_discounts_whole_and_in_pages(tmp_path, cramped, prune):
+def test_estimated_discounts_at_any_size(tmp_path, cramped, prune):
     sentences = zipf_sentences(500, 60)
     model = ngram.count_ids(sentences, tmp_path / "m", tokenizer=70, order=3, prune=prune)
     assert not model.details()["levels"][2]["fallback_discounts"]
@@ -63,7 +67,7 @@ def test_estimated_discounts_whole_and_in_pages(tmp_path, cramped, prune):
     expected = [
         [oracle.prob(context, token) for token in range(70)] for context in contexts.tolist()
     ]
-    for opened in (model, paged(model.path)):
+    for opened in (model, huge(model.path)):
         np.testing.assert_allclose(all_probs(opened, contexts), expected, rtol=1e-5)
         np.testing.assert_allclose(opened.distribution(contexts), expected, rtol=1e-5)
 
@@ -80,7 +84,7 @@ def test_mle_is_the_count_ratio(tmp_path, cramped):
     )
     expected = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     assert not expected[-10:].sum(axis=1).all()  # an unseen context is among them
-    for model in (ngram.load(path, smoothing="mle"), paged(path, smoothing="mle")):
+    for model in (ngram.load(path, smoothing="mle"), huge(path, smoothing="mle")):
         np.testing.assert_allclose(all_probs(model, contexts), expected, rtol=1e-5)
         np.testing.assert_allclose(model.distribution(contexts), expected, rtol=1e-5)
 
@@ -99,7 +103,7 @@ def test_draws_follow_the_distribution(tmp_path, cramped, smoothing):
     )
     path = ngram.count_ids(sentences, tmp_path / "m", tokenizer=320).path
     evenly = (np.arange(20_000) + 0.5) / 20_000
-    for model in (ngram.load(path, smoothing=smoothing), paged(path, smoothing=smoothing)):
+    for model in (ngram.load(path, smoothing=smoothing), huge(path, smoothing=smoothing)):
         context = np.array([[2, 3]])
         drawn = np.bincount(model.draw(context.repeat(len(evenly), axis=0), evenly), minlength=320)
         np.testing.assert_allclose(drawn / len(evenly), model.distribution(context)[0], atol=2e-4)
@@ -167,7 +171,7 @@ def test_pruning_that_would_orphan_ngrams_is_refused(tmp_path, prune):
 
 
 @pytest.mark.parametrize("vocab", [3000, 70_000])
-def test_long_rows_and_large_batches(tmp_path, monkeypatch, vocab):
+def test_long_rows_and_large_batches(tmp_path, cramped, monkeypatch, vocab):
     rng = np.random.default_rng(1)
     crowded = np.concatenate([rng.integers(1, vocab, 900), np.arange(vocab - 90, vocab)]).tolist()
     sentences = [[a, 7, b] for a, b in zip(crowded, crowded[::-1], strict=True)]
@@ -176,8 +180,10 @@ def test_long_rows_and_large_batches(tmp_path, monkeypatch, vocab):
     contexts, oracle = ngram.contexts_of(tokens, 2), KneserNey(sentences, 2, vocab)
     expected = [oracle.prob(c, t) for c, t in zip(contexts.tolist(), tokens.tolist(), strict=True)]
     for batch in (1 << 14, 100):
-        monkeypatch.setattr("ngram.models.sparse.matching.BATCH", batch)
-        np.testing.assert_allclose(np.exp(model.log_probs(contexts, tokens)), expected, rtol=1e-4)
+        monkeypatch.setattr("ngram.models.batching.BATCH", batch)
+        for opened in (model, huge(model.path)):
+            found = np.exp(opened.log_probs(contexts, tokens))
+            np.testing.assert_allclose(found, expected, rtol=1e-4)
 
 
 def test_other_kinds_pickle_as_their_path_too(tmp_path):

@@ -1,0 +1,1 @@
+"""KenLM's binaries in its default form, probing hash tables, queried where they lie."""
