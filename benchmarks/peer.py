@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from benchmarks.processes import Measured, measure
 
@@ -46,7 +47,23 @@ class KenLM:
         program, ids = [self.folder / "kenlm_benchmark", "-m", model], tokens.with_suffix(".ids")
         measure([*program, "-v"], tokens, ids)
         runs = (measure([*program, "-q", "-t", threads], ids).output for _ in range(3))
-        return min(_figure(r"Seconds per query.*Wall: (\S+)", output) for output in runs)
+        clock = "CPU" if threads == 1 else "Wall"
+        return min(_figure(rf"Seconds per query.*{clock}: (\S+)", output) for output in runs)
+
+
+def sentencepiece(text: Path, folder: Path) -> SentencePieceProcessor:
+    """A plain BPE model of our default size, for the peers to use on raw text."""
+    if not (folder / "pieces.model").exists():
+        SentencePieceTrainer.train(
+            input=text,
+            model_prefix=folder / "pieces",
+            model_type="bpe",
+            vocab_size=20_000,
+            input_sentence_size=50_000,
+            normalization_rule_name="identity",
+            minloglevel=2,
+        )
+    return SentencePieceProcessor(str(folder / "pieces.model"))
 
 
 def _figure(pattern: str, output: str) -> float:

@@ -55,13 +55,15 @@ def ngram_command(*arguments: object, stdout: Path | None = None) -> Measured:
     return measure([*NGRAM, *arguments], stdout=stdout)
 
 
-def fastest(work: Callable[[], object], repeats: int = 3) -> float:
+def fastest(
+    work: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.perf_counter
+) -> float:
     """The least seconds that a call takes."""
     times = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started = clock()
         work()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return min(times)
 
 

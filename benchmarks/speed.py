@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 import numpy as np
-from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+from sentencepiece import SentencePieceProcessor
 
 import ngram
 from benchmarks import inputs, peer
@@ -19,7 +19,7 @@ from ngram.budget import Budget, show_size
 from ngram.storage.arrays import Stored
 from ngram.text.tokenization.tokenizer import open_tokenizer
 
-QUERIES, LARGE_TEXT, SHAPED_TEXT = 8_000_000, 50_000_000, 15_000_000
+LARGE_TEXT, SHAPED_TEXT = 50_000_000, 15_000_000
 SENTENCE = "She opened the door and looked out at the rain."
 ENCODE = """
 import sys, sentencepiece
@@ -102,19 +102,6 @@ class Bench:
 
         (path, built), pieces = self.models, self.folder / "queries.txt"
         model = ngram.load(path)
-        tokens = np.concatenate(list(ngram.tokenize(self.text, model)))[:QUERIES]
-        tokens = tokens[: np.flatnonzero(tokens == 0)[-1] + 1]
-        words = np.array(["\n", *model.tokenizer.pieces[1:]], object)
-        pieces.write_text(" ".join(words[tokens]), "utf-8")
-        sizes = f"{show_size(model.array_bytes)} against {show_size(built.binary.stat().st_size)}"
-        for size, threads in ((len(tokens), 1), (len(tokens), self.threads), (50_000, 1)):
-            opened, contexts = ngram.load(path, threads=threads), ngram.contexts_of(tokens, 2)
-            cuts = [slice(at, at + size) for at in range(0, len(tokens), size)]
-            seconds = fastest(lambda: [opened.log_probs(contexts[c], tokens[c]) for c in cuts])  # noqa: B023
-            theirs = self.kenlm.seconds_a_query(built.binary, pieces, threads)
-            work = f"A query, in batches of {size:,}, {threads} thread{'s' * (threads > 1)}"
-            row(work, seconds / len(tokens), "`kenlm_benchmark`", theirs, sizes)
-
         module, encoder = kenlm.Model(str(built.binary)), self.sentencepiece
         lines = self.text.read_text("utf-8").split("\n")[:50_000]
 
@@ -122,8 +109,6 @@ class Bench:
             return float(module.score(" ".join(encoder.encode(line, out_type=str))))
 
         peers = "SentencePiece + `kenlm`"
-        times = (fastest(partial(score, SENTENCE), 2000) for score in (model.score, their_score))
-        row("`model.score`, one sentence", next(times), peers, next(times))
         ours = fastest(partial(ngram.score_batch, lines, model))
         row(
             "`score_batch`, 50,000 paragraphs",
@@ -166,17 +151,7 @@ class Bench:
 
     @cached_property
     def sentencepiece(self) -> SentencePieceProcessor:
-        """A plain BPE model of the same size, for the peers to use on raw text."""
-        SentencePieceTrainer.train(
-            input=self.text,
-            model_prefix=self.folder / "pieces",
-            model_type="bpe",
-            vocab_size=20_000,
-            input_sentence_size=50_000,
-            normalization_rule_name="identity",
-            minloglevel=2,
-        )
-        return SentencePieceProcessor(str(self.folder / "pieces.model"))
+        return peer.sentencepiece(self.text, self.folder)
 
     def others(self) -> None:
         """What no peer does. Editing a model is set beside counting its text again."""
