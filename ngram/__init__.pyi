@@ -32,4 +32,7 @@ from .models.sparse.model import SparseModel as SparseModel
 from .proofreading.findings import Finding as Finding
 from .proofreading.proofreader import Proofreader as Proofreader
 from .reports.output import write_report as write_report
+from .review.serving import serve_review as serve_review
+from .style.sheet import StyleSheet as StyleSheet
+from .style.sheet import style_sheet as style_sheet
 from .text.tokenization.tokenizer import Tokenizer as Tokenizer

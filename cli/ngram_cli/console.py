@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ngram.progress import logger
+from ngram.reports.errors import cause_of
 from ngram.text.printable import printable
 
 if TYPE_CHECKING:
@@ -75,12 +76,7 @@ def show_notes() -> None:
 
 def show_error(error: BaseException) -> None:
     """Print one line that names the cause."""
-    message = str(error)
-    if isinstance(error, MemoryError):
-        message = "the machine ran out of memory"
-    elif isinstance(error, OSError) and error.strerror:
-        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    logger.error("ngram: %s", message)
+    logger.error("ngram: %s", cause_of(error))
 
 
 def write_lines(lines: bytes) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ from ngram.book.lists import read_words
 from ngram.book.reading import find_manuscripts, read_book
 from ngram.book.review import Chapter, Review, listable_word
 from ngram.book.settings import Settings
-from ngram.book.spans import prose_span
+from ngram.book.spans import prose_span, spans_of
 from ngram.budget import DEFAULT_MEMORY
 from ngram.errors import NgramError
 from ngram.places import PathLike, as_list
@@ -27,7 +26,6 @@ if TYPE_CHECKING:
     from ngram.models.base import Model
     from ngram.proofreading.proofreader import Proofreader
 
-_NEW = ("variety", "thorough", "thorough_models")
 _BESIDE_OBJECT = 3  # characters: a space and a mark or two
 
 
@@ -108,10 +106,9 @@ class Lists:
         """`listed` or `dismissed`, if the lists have an answer to this finding."""
         if self.words and self.has_word(listable_word(finding)):
             return "listed"
-        document = chapter.document
-        if self.dismissals and self.dismissals.cover(document.text, *prose_span(document, finding)):
-            return "dismissed"
-        return None
+        spans = spans_of(chapter.document, finding) if self.dismissals else ()
+        prose = chapter.document.text
+        return "dismissed" if any(self.dismissals.cover(prose, *span) for span in spans) else None
 
 
 def checked_together(chapters: Sequence[Chapter]) -> Iterator[list[int]]:
@@ -148,15 +145,17 @@ def make_proofreader(
         ignore=settings.ignore,
         words=list(words),
         learn=learnt,
-        **{key: value for key in _NEW if (value := getattr(settings, key))},
+        variety=settings.variety,
+        thorough=settings.thorough,
+        thorough_models=settings.thorough_models,
     )
 
 
 def download_notice(settings: Settings) -> str | None:
     """What a thorough check with these settings would download first, if anything."""
-    install = import_module("ngram.proofreading.thorough.install")
-    notice: str | None = install.download_notice(settings.thorough_models)
-    return notice
+    from ngram.proofreading.thorough import install
+
+    return install.download_notice(settings.thorough_models)
 
 
 def model_of(settings: Settings, memory: str | int = DEFAULT_MEMORY) -> "Model":

@@ -10,6 +10,7 @@ from ngram.proofreading.findings import Finding
 from ngram.text.document import Document
 
 _WRAP = re.compile(r"[ \t]*\\?[\r\n][\s>]*")
+_LONGEST_NARROWED = 60  # characters
 Span = tuple[int, int]
 Change = tuple[int, int, str]  # a span, and what is to replace it
 
@@ -18,6 +19,24 @@ def prose_span(document: Document, finding: Finding) -> Span:
     """Where a finding lies in `document.text`."""
     start, end = document.offsets.searchsorted((finding.start, finding.end)).tolist()
     return start, end
+
+
+def spans_of(document: Document, finding: Finding) -> list[Span]:
+    """Its span of the prose, and each run of its words that holds all that its first fix changes.
+
+    A dismissal may name any of these: one version flags `she` where another flags `often. she`.
+    """
+    start, end = span = prose_span(document, finding)
+    text = document.text[start:end]
+    changes = _diff(text, finding.suggestions[0]) if finding.suggestions and " " in text else []
+    if not changes or len(text) > _LONGEST_NARROWED:
+        return [span]
+    firsts = [
+        at.start() for at in re.finditer(r"(?<!\S)\S|\b\w", text) if at.start() <= changes[0][0]
+    ]
+    lasts = [at.end() for at in re.finditer(r"\S(?!\S)|\w\b", text) if at.end() >= changes[-1][1]]
+    inner = ((start + first, start + last) for first in firsts for last in lasts if first < last)
+    return list(dict.fromkeys([span, *inner]))
 
 
 def as_typed(document: Document, finding: Finding) -> Finding:

@@ -20,7 +20,7 @@ from ngram.book.review import Chapter, listable_word
 from ngram.book.revision import BookFinding, Revision
 from ngram.book.saving import save
 from ngram.book.settings import CHOICES
-from ngram.book.spans import Span
+from ngram.book.spans import Span, spans_of
 from ngram.book.stepwise import Step, check_in_steps
 from ngram.budget import DEFAULT_MEMORY
 from ngram.choices import require
@@ -94,6 +94,11 @@ class Book:
         """What `undo` would take back, in words."""
         return self._decisions.last
 
+    def snapshot(self) -> tuple[list[Chapter], list[BookFinding]]:
+        """`chapters` and `all_findings` at one moment, while another thread may be checking."""
+        with self._lock:
+            return self.chapters, self.all_findings
+
     def accept(self, chosen: Chosen, suggestion: int = 0) -> None:
         """Take a suggestion, by default the first, for one finding or for each of several."""
         with self._lock:
@@ -153,7 +158,9 @@ class Book:
             for revision, spans in self._by_chapter(findings):
                 for span in set(spans) - revision.fixes.keys():
                     finding, folder = revision.findings[span], _folder(revision)
-                    self._decisions.restore(folder, revision.dismissals(span))
+                    named = spans_of(revision.chapter.document, finding)
+                    places = [place for each in named for place in revision.dismissals(each)]
+                    self._decisions.restore(folder, places)
                     if word := listable_word(finding):
                         self._decisions.remove_word(folder, word)
                     for name in self._ignored & {finding.rule, finding.kind}:

@@ -28,11 +28,12 @@ def sentence_of(document: Document, finding: Finding) -> Excerpt:
     return sentence_at(document.text, *prose_span(document, finding))
 
 
-def sentence_at(text: str, start: int, end: int) -> Excerpt:
-    first, last = max(start - REACH, 0), min(end + REACH, len(text))
-    ends = [stop.end() for stop in _SENTENCE_END.finditer(text, first, last)]
-    opening = max((at for at in ends if at <= start), default=None)
-    closing = min((at for at in ends if at > end), default=None)
+def sentence_at(text: str, start: int, end: int, reach: int = REACH) -> Excerpt:
+    first, last = max(start - reach, 0), min(end + reach, len(text))
+    # A stop that is part of the finding, or just before it, is judged by what is on its other side.
+    stops = list(_SENTENCE_END.finditer(text, first, last))
+    opening = max((s.end() for s in stops if s.end() < start + (s[0] == "\n")), default=None)
+    closing = min((s.end() for s in stops if s.start() >= end), default=None)
     before, after = text[first if opening is None else opening : start], text[end : closing or last]
     if opening is None and first:
         before = "…" + before.partition(" ")[2]

@@ -60,7 +60,6 @@ def test_a_folder_is_read_in_order_past_broken_files(tmp_path):
     assert "cover.jpg" in done.stderr and "ch3.docx: the file is damaged" in done.stderr
 
 
-@pytest.mark.xfail(reason="waits for ngram.text", strict=False)
 def test_a_walk_skips_our_own_outputs(tmp_path):
     draft = write(tmp_path / "draft.docx", word_file(paragraph("In teh end.")))
     for output in (["a.docx"], ["b.html"], ["c.jsonl"], ["d.txt"], ["e.txt", "--format", "line"]):

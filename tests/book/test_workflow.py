@@ -213,3 +213,14 @@ def test_the_examples_in_the_docs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)), {})
     assert "In the end" in chapter.read_text() and (tmp_path / "report.html").exists()
+
+
+def test_a_dismissal_holds_when_a_later_checker_flags_more_of_the_words(draft):
+    write(draft, "“No,” he nodded.\n\n“Yes,” he nodded.")
+    write(draft.with_name("ngram-dismissed.txt"), '¶ no [,"] he nodded\nyes he [nodded] ¶\n')
+    assert len(open_book(draft).findings) == 2  # the fix changes more than either of those
+    write(draft.with_name("ngram-dismissed.txt"), '¶ no [," he] nodded ¶\n')
+    book = open_book(draft)
+    assert [finding.line for finding in book.findings] == [3]
+    book.reopen(book.all_findings[0])
+    assert len(book.findings) == 2

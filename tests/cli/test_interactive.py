@@ -101,7 +101,6 @@ def test_a_hard_link_stays_a_link_even_if_the_disk_is_full(tmp_path):
     assert sorted(tmp_path.iterdir()) == [draft, link]
 
 
-@pytest.mark.xfail(reason="waits for ngram.text", strict=False)
 def test_a_rename_that_a_virus_scanner_refuses_is_tried_again(tmp_path):
     draft, rename, refusals = write(tmp_path / "a.txt", "In teh end."), os.replace, [1, 2]
 

@@ -164,10 +164,10 @@ def test_thorough_findings_follow_the_quick_ones_and_do_not_block_typing(tmp_pat
     async def session():
         async with editing(path, text, server=server) as client:
             assert await published(client) == [range_of("recieve", text)]
-            notice = await client.wait_for_notification(lsp.WINDOW_SHOW_MESSAGE)
-            assert "600 MB" in notice.message
-            while not (tmp_path / "go.begun").exists():
-                await asyncio.sleep(0.01)
+            async with asyncio.timeout(60):
+                while not (client.messages and (tmp_path / "go.begun").exists()):
+                    await asyncio.sleep(0.01)
+            assert "600 MB" in client.messages[0].message
             edit(client, path, lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0)), "Well. ")
             assert await published(client) == [range_of("recieve", longer)]
             (tmp_path / "go").touch()

@@ -87,3 +87,10 @@ def test_a_clean_book(opened):
     page = opened("All is well.")
     page.keyboard.press("n")
     assert "Nothing found in 3 words" in page.inner_text("header")
+
+
+def test_a_habit_has_one_switch_with_its_count(opened):
+    page = opened("“Yes,” She smiled.\n\n“No,” he nodded.\n\nHe said hello.")
+    assert "by a comma 2" in page.inner_text("#filters").replace("\n", " ")
+    page.uncheck("[value=action-beat]")
+    assert page.locator("mark:not(.off)").all_inner_texts() == ["said hello"]

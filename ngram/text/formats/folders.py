@@ -23,6 +23,7 @@ _FINDING_LINE = re.compile(
     rb"(?:[^\n]*(?:\.\w+|>)|\S+):[1-9]\d*:[1-9]\d*: (?:" + _KINDS + rb"): "
     rb"|[^\n]*\.\w+: (?:[^\n]*, )?(?:paragraph [1-9]\d*|heading): (?:" + _KINDS + rb"): "
     rb'|Style sheet for [^\n]* \(ngram style\)|\{\s*"ngram_style": '
+    rb"|\xef\xbb\xbfFixes for [^\n]* \(ngram review\)"
     rb'|\{"path": ".*", "start": \d+, "end": '
 )
 

@@ -1,0 +1,48 @@
+"""`ngram style`"""
+
+import json
+from typing import Any
+
+import click
+
+from ngram.errors import NgramError
+from ngram.progress import note
+from ngram_cli import options
+from ngram_cli.commands.proofread import FAILED, given, or_standard_input, reading_options
+from ngram_cli.console import show_error, terminal_view
+
+
+@click.command(short_help="Make a book's style sheet: names, conventions and pet words.")
+@options.paths
+@options.as_json
+@click.option(
+    "--add-words",
+    is_flag=True,
+    help="Put the names and words that recur, less likely misspellings, in the word list.",
+)
+@reading_options
+def command(paths: tuple[str, ...], as_json: bool, add_words: bool, **choices: Any) -> None:
+    """List a book's names and unknown words, its conventions with each place that departs from
+    them, and the words and phrases that it leans on. With no PATH, read standard input.
+
+    None of this is an error, so the exit status is 0 unless a file could not be read.
+    """
+    from ngram.book.workflow import Book
+    from ngram.reports.style import SheetView, sheet_json
+    from ngram.reports.wording import counted
+    from ngram.style.sheet import style_sheet
+
+    if add_words and (not paths or "-" in paths):
+        raise NgramError("--add-words needs a file, beside which to keep the word list")
+    sheet, view = style_sheet(or_standard_input(paths), **given(choices)), terminal_view()
+    for line in [json.dumps(sheet_json(sheet))] if as_json else SheetView(sheet, view).lines():
+        click.echo(line, color=view.colour)
+    if add_words:
+        words = [term.word for term in sheet.terms if term.suggested]
+        book = Book([chapter.source for chapter in sheet.chapters], given(choices), paths)
+        book.read()
+        path = book.add_word(words)
+        note(f"Added {counted(len(words), 'word')} to {path}" if path else "No words to add.")
+    for error in sheet.errors:
+        show_error(NgramError(error))
+    click.get_current_context().exit(FAILED if sheet.errors else 0)

@@ -1,0 +1,1 @@
+"""The review page, and the server that gives it to the writer's own browser."""

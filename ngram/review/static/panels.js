@@ -1,0 +1,133 @@
+// The header and the sidebar: counts, filters, habits, chapters and the progress of a check.
+import { offerFixes, offerToStop, ruleOf, scopesToFix } from "./actions.js";
+import { button, counted, div, element, groupBy, number, span } from "./elements.js";
+import { isWanted, reader, refresh, select, showSection } from "./reader.js";
+import { openFindings, state } from "./store.js";
+
+const NO_CORRECTED_COPY =
+  "Fixes cannot be written into RTF, so you will get a list of them. For a corrected copy, export the book as .docx and open that.";
+
+export function drawBook() {
+  const { title, sections, findings, errors, downloads } = state.book;
+  document.title = `${title}: ngram review`;
+  byId("title").textContent = byId("title").title = title;
+  const problems = [...errors, ...(downloads.partly ? [NO_CORRECTED_COPY] : [])];
+  byId("errors").replaceChildren(...problems.map((problem) => div("", problem)));
+  byId("errors").hidden = !problems.length;
+  byId("chapters").replaceChildren(
+    ...sections.map((name, i) => button([span("name", name), span("count")], () => goTo(i))),
+  );
+  byId("chapters-box").hidden = sections.length < 2;
+  const kinds = [...groupBy(findings, ({ kind }) => kind)].sort(
+    (a, b) => b[1].length - a[1].length,
+  );
+  byId("filters").replaceChildren(...kinds.map(([kind]) => chip(kind)));
+  byId("filters").hidden = !findings.length;
+}
+
+function chip(kind) {
+  const onchange = ({ target }) => {
+    reader.hidden[target.checked ? "delete" : "add"](kind);
+    if (reader.hidden.has(reader.current?.kind)) reader.current = null;
+    refresh();
+  };
+  const box = element("input", {
+    type: "checkbox",
+    value: kind,
+    checked: !reader.hidden.has(kind),
+    onchange,
+  });
+  return element("label", { className: "chip", data: { kind } }, box, `${kind} `, element("b"));
+}
+
+export function goTo(section) {
+  if (section < 0 || section >= state.book.sections.length) return;
+  byId("view-findings").click();
+  reader.current = state.book.findings.find((f) => f.section === section && isWanted(f)) ?? null;
+  showSection(section).then(() => scrollTo(0, 0));
+}
+
+export function drawCounts() {
+  const { findings, sections, words } = state.book;
+  const open = openFindings();
+  const wanted = open.filter(isWanted);
+  const index = wanted.findIndex(({ id }) => id === reader.current?.id);
+  const none = state.progress ? "Checking…" : findings.length ? "All done" : "Nothing found";
+  byId("place").textContent =
+    index >= 0
+      ? `${number(index + 1)} of ${number(wanted.length)}`
+      : open.length
+        ? `${number(wanted.length)} open`
+        : none;
+  byId("tally").textContent =
+    `${counted(words, "word")} · ${number(findings.length - open.length)} of ${number(findings.length)} settled`;
+  byId("done").style.width = `${100 - (100 * open.length) / (findings.length || 1) || 0}%`;
+  byId("done").hidden = !findings.length;
+  byId("undo").disabled = !state.undo;
+  byId("undo").title = state.undo ? `Undo: ${state.undo}` : "";
+  const byKind = groupBy(open, ({ kind }) => kind);
+  for (const each of byId("filters").children)
+    each.lastChild.textContent = number(byKind.get(each.dataset.kind)?.length ?? 0);
+  const bySection = groupBy(wanted, ({ section }) => section);
+  [...byId("chapters").children].forEach((each, i) => {
+    const count = String(bySection.get(i)?.length ?? (state.progress ? "" : "✓"));
+    if (each.lastChild.textContent !== count) each.lastChild.textContent = count;
+    if (i === reader.section && !each.className) each.scrollIntoView({ block: "nearest" });
+    each.className = i === reader.section ? "here" : "";
+  });
+  byId("back").textContent = `‹ ${sections[reader.section - 1]}`;
+  byId("back").hidden = !reader.section;
+  byId("onward").textContent = `${sections[reader.section + 1]} ›`;
+  byId("onward").hidden = reader.section >= sections.length - 1;
+  drawHabits(open);
+}
+
+function drawHabits(open) {
+  const groups = groupBy(
+    open.filter((finding) => ruleOf(finding)?.habit),
+    ({ rule }) => rule,
+  );
+  const habits = [...groups.values()]
+    .filter(({ length }) => length > 1)
+    .sort((a, b) => b.length - a.length);
+  const key = habits.map((group) => [group[0].id, group.length]).join();
+  byId("habits-box").hidden = !habits.length;
+  if (byId("habits").dataset.key === key) return;
+  byId("habits").dataset.key = key;
+  const rows = habits.map((group) =>
+    button([span("name", ruleOf(group[0]).summary), span("count", number(group.length))], () =>
+      offerHabit(group[0]),
+    ),
+  );
+  byId("habits").replaceChildren(...rows);
+}
+
+function offerHabit(finding) {
+  byId("view-findings").click();
+  select(finding);
+  const scopes = scopesToFix(finding).slice(0, 1);
+  if (scopes.length)
+    offerFixes(
+      scopes,
+      button("It’s my style…", () => offerToStop(finding)),
+    );
+  else offerToStop(finding);
+}
+
+export function drawProgress() {
+  const { progress, book } = state;
+  byId("checking").hidden = !progress;
+  if (!progress || progress.thorough) {
+    byId("thorough").checked = book.thorough;
+    for (const each of byId("sensitivity").children)
+      each.setAttribute("aria-pressed", each.value === book.sensitivity);
+  }
+  if (!progress) return;
+  const bar = byId("checking").firstChild;
+  if (progress.share) bar.value = progress.share;
+  else bar.removeAttribute("value");
+  const share = progress.share ? `${Math.round(100 * progress.share)}%` : progress.heartbeat;
+  const usable = book.findings.length ? "You can go on meanwhile." : "";
+  byId("checking").lastChild.textContent =
+    `${progress.thorough ? "Checking thoroughly…" : "Checking…"} ${share} ${usable && `· ${usable}`}`;
+}

@@ -1,0 +1,74 @@
+// The page's copy of the book, and its requests. A decision shows at once and is sent behind it.
+import { alertUser } from "./elements.js";
+
+const POLL = 200; // milliseconds between questions while a check runs
+const STOPPED =
+  "ngram review has stopped. Your earlier decisions are saved: start it again to go on.";
+
+export const state = { book: null, version: null, decided: {}, undo: null, progress: null };
+export const listeners = { book() {}, decisions() {}, progress() {} };
+
+export const statusOf = (finding) => state.decided[finding.id]?.[0] ?? "open";
+export const isOpen = (finding) => !(finding.id in state.decided);
+export const openFindings = () => state.book.findings.filter(isOpen);
+
+export async function send(name, body) {
+  const response = await fetch(`api/${name}`, { method: "POST", body }).catch(() => null);
+  if (!response || response.status === 403) throw new Error(STOPPED);
+  if (response.ok) return response;
+  const answer = await response.json().catch(() => ({}));
+  throw new Error(answer.refusal ?? "Something went wrong. The terminal window has the details.");
+}
+
+export const ask = async (name, asked = {}) => (await send(name, JSON.stringify(asked))).json();
+
+let queue = Promise.resolve();
+let waiting = 0;
+let timer;
+let confirmed = {}; // the decisions that the server last reported
+let lastError = "";
+
+// Requests that answer with the state go one at a time, so that decisions keep their order.
+export function request(name, asked = {}) {
+  waiting++;
+  queue = queue.then(async () => {
+    const answer = await ask(name, { ...asked, version: state.version }).catch((error) => {
+      alertUser(error.message);
+      return null;
+    });
+    waiting--;
+    take(answer);
+    return answer;
+  });
+  return queue;
+}
+
+export const settled = () => queue;
+
+// `guess` has the status and fix, or null for open, that each finding is expected to have.
+export function decide(asked, guess = []) {
+  state.decided = { ...state.decided };
+  for (const [finding, decision] of guess) {
+    if (decision) state.decided[finding.id] = decision;
+    else delete state.decided[finding.id];
+  }
+  const answered = request("decide", asked);
+  listeners.decisions();
+  return answered;
+}
+
+function take(answer) {
+  if (answer) {
+    const { decided = {}, error, ...rest } = answer;
+    confirmed = decided;
+    if (error && error !== lastError) alertUser(error);
+    lastError = error;
+    Object.assign(state, rest);
+  }
+  if (!waiting) state.decided = confirmed;
+  if (answer?.book) listeners.book();
+  else if (state.book) listeners.decisions();
+  listeners.progress();
+  clearTimeout(timer);
+  if (answer?.progress) timer = setTimeout(() => request("state"), POLL);
+}
