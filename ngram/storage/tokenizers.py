@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -31,16 +30,11 @@ def stored_tokenizer(stored: Stored) -> Tokenizer:
 
 def cached_tokenizer(stored: Stored) -> Tokenizer:
     """The same, by way of the cache, which is quicker than zarr and shares a list of words."""
-
-    def data() -> bytes:
-        return _cached(
-            stored, "tokenizer", lambda each: np.frombuffer(each.data, np.uint8)
-        ).tobytes()
-
+    data = _cached(stored, "tokenizer", lambda each: np.frombuffer(each.data, np.uint8))
     if stored.attrs["tokenizer"] == WHITESPACE:
-        words = cache(lambda: _hashed_words(stored, HashedWordTokenizer.unknown))
-        return HashedWordTokenizer(stored.attrs["vocab"], data, words)
-    return open_tokenizer(stored.attrs["tokenizer"], data())
+        words = _hashed_words(stored, HashedWordTokenizer.unknown)
+        return HashedWordTokenizer(stored.attrs["vocab"], data.tobytes, words)
+    return open_tokenizer(stored.attrs["tokenizer"], data.tobytes())
 
 
 def cached_words(stored: Stored, tokenizer: Tokenizer) -> HashedWords:

@@ -46,7 +46,7 @@ class ProbingModel(NgramModel):
         marks = find_ids(table, b"<s></s>", np.array([0, 3, 7]), 0).tolist()
         words = self._words = HashedWords(table, 0, *marks)
         listing = partial(_listing, path, self._bytes[layout.ngrams[-1].end :])
-        self.tokenizer = HashedWordTokenizer(layout.bound + 1, listing, lambda: words)
+        self.tokenizer = HashedWordTokenizer(layout.bound + 1, listing, words)
         fields = [self.vocab, self.order, *[0] * (OWN_FIELDS - 2)]
         fields[START], fields[END] = marks
         for section in layout.ngrams:

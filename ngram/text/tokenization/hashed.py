@@ -56,9 +56,7 @@ def find_ids(table: Ints, text: bytes, indptr: Ints, unknown: int) -> Ints:
 class HashedWordTokenizer(WordTokenizer):
     """Takes no time to open and no memory of its own. Its list of words is read only if needed."""
 
-    def __init__(
-        self, vocab: int, listing: Callable[[], bytes], words: Callable[[], HashedWords]
-    ) -> None:
+    def __init__(self, vocab: int, listing: Callable[[], bytes], words: HashedWords) -> None:
         self.vocab, self._listing, self._words = vocab, listing, words
 
     @cached_property
@@ -66,7 +64,7 @@ class HashedWordTokenizer(WordTokenizer):
         return self._listing()
 
     def _find(self, distinct: Spellings) -> Ints:
-        words, indptr = self._words(), distinct.utf8_indptr()
+        words, indptr = self._words, distinct.utf8_indptr()
         ids = find_ids(words.table, text_of(distinct.points).encode(), indptr, words.unknown)
         ids[(ids == words.start) | (ids == words.end)] = words.unknown
         ids += self.unknown - words.unknown  # KenLM's ids are ours less one

@@ -1,5 +1,6 @@
 import math
 import pickle
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -191,3 +192,9 @@ def test_other_kinds_pickle_as_their_path_too(tmp_path):
     for model in (dense, ngram.load(dense.path)):
         assert len(pickle.dumps(model)) < 500
         assert pickle.loads(pickle.dumps(model)).score("The tide.") == dense.score("The tide.")
+
+
+def test_a_tokenizer_outlives_its_model(tmp_path):
+    tokenizer = ngram.count(output=tmp_path / "m", texts="a b", tokenizer="whitespace").tokenizer
+    shutil.rmtree(tmp_path / "m")
+    assert tokenizer.decode(tokenizer.encode("b c")) == "b <unk>"
