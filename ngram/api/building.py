@@ -11,9 +11,9 @@ from ngram.api.job import Resources, RunningJob
 from ngram.api.updating import uncounted
 from ngram.arrays import Ints
 from ngram.counting import pipeline
+from ngram.counting.execution.workspace import job_name
 from ngram.counting.pruning import thresholds
 from ngram.counting.recounting import Addend, check_addable
-from ngram.counting.workspace import job_name
 from ngram.errors import NgramError
 from ngram.models.inputs import Paths, Texts, choose_tokenizer, corpus_sources, text_sources
 from ngram.models.sparse.model import SparseModel, check_smoothing

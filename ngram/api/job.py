@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, TypedDict, cast
 
 from ngram.budget import DEFAULT_MEMORY, Budget
-from ngram.counting.workers import Workers
-from ngram.counting.workspace import workspace
+from ngram.counting.execution.workers import Workers
+from ngram.counting.execution.workspace import workspace
 from ngram.models.loading import open_stored
 from ngram.models.sparse.model import SparseModel
 from ngram.places import PathLike
@@ -40,7 +40,7 @@ class RunningJob(ExitStack):
         """A scratch folder, which holds any finished work of the job so named, and workers."""
         workers = Workers(self.budget)
         if address := self._resources.get("scheduler"):
-            from ngram.counting.cluster import cluster_workers
+            from ngram.counting.execution.cluster import cluster_workers
 
             workers = self._working.enter_context(cluster_workers(address, self.budget))
         scratch = workspace(self.output.path, self._resources.get("scratch"), job)

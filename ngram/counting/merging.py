@@ -12,6 +12,8 @@ from numpy.typing import DTypeLike
 from ngram.budget import Budget
 from ngram.counting import discounts
 from ngram.counting.adjusting import Shard, adjust, stitch
+from ngram.counting.execution.scratch import load_arrays, save_arrays
+from ngram.counting.execution.workers import Workers
 from ngram.counting.records import KeyLayout
 from ngram.counting.runs import (
     FAN_IN,
@@ -23,9 +25,7 @@ from ngram.counting.runs import (
     split_keys,
     write_run,
 )
-from ngram.counting.scratch import load_arrays, save_arrays
 from ngram.counting.spilling import Spill
-from ngram.counting.workers import Workers
 from ngram.progress import stage
 from ngram.storage.arrays import Draft
 from ngram.storage.levels import LevelSlice, dtypes, write_levels

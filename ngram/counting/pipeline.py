@@ -11,6 +11,7 @@ import numpy as np
 
 from ngram.arrays import Ints
 from ngram.budget import Budget
+from ngram.counting.execution.workers import Workers
 from ngram.counting.inputs import Input, input_arrays, stored_inputs
 from ngram.counting.merging import Levels, build_levels
 from ngram.counting.pruning import Keep, by_count, prune_levels
@@ -18,7 +19,6 @@ from ngram.counting.reading import Block, Parcel, Receipt, load_counts, make_par
 from ngram.counting.records import KeyLayout
 from ngram.counting.recounting import Addend, spill_model
 from ngram.counting.spilling import Spill, count_portion, count_stream, make_portions, run_length
-from ngram.counting.workers import Workers
 from ngram.errors import NgramError
 from ngram.places import whole_file
 from ngram.progress import note, stage

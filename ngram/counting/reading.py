@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ngram.arrays import Ints
+from ngram.counting.execution.scratch import load_arrays, save_arrays
 from ngram.counting.inputs import Input
-from ngram.counting.scratch import load_arrays, save_arrays
 from ngram.places import whole_file
 from ngram.text.passages import Passage, Reader, ReadOptions, read_passages
 from ngram.text.sources import Source

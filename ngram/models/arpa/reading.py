@@ -18,11 +18,11 @@ import numpy as np
 
 from ngram.arrays import Floats, Ints
 from ngram.budget import Budget
+from ngram.counting.execution.scratch import load_arrays, save_arrays
+from ngram.counting.execution.workers import Workers
 from ngram.counting.merging import fewer_runs, shard_size
 from ngram.counting.records import KeyLayout, sum_records
 from ngram.counting.runs import KeyRange, Run, merge_range, split_keys, write_run
-from ngram.counting.scratch import load_arrays, save_arrays
-from ngram.counting.workers import Workers
 from ngram.errors import NgramError
 from ngram.models.arpa.parsing import UNLISTED_WORD, ArpaFile, Lines
 from ngram.progress import Stage, note, stage

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from ngram.budget import Budget
-from ngram.counting.workers import Workers
+from ngram.counting.execution.workers import Workers
 from ngram.errors import NgramError
 from ngram.progress import stage
 from ngram.threads import Item, Result

@@ -1,0 +1,1 @@
+"""Where a count runs: its threads or Dask workers, and its scratch files."""
