@@ -1,4 +1,5 @@
 # The public names. `__init__.py` reads this list, and so do type checkers.
+from . import kenlm as kenlm
 from .api.building import count as count
 from .api.building import count_ids as count_ids
 from .api.building import merge as merge

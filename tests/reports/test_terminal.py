@@ -1,10 +1,11 @@
 import json
+import re
 
 import pytest
 
 from book.stand_in import command, proofread, write
 from ngram.reports.terminal import View
-from text.formats.samples import paragraph, word_file
+from text.formats.samples import paragraph, unzipped, word_file, zipped
 
 HOSTILE = "A <script>alert(1)</script>\x1b[2J\x9b\u202e [bold red]x[/] \x1b]0;t\x07 teh end."
 HOSTILE_NAME = "<script>\x1b[31m[red]\n&.txt"
@@ -127,3 +128,18 @@ def test_a_word_file_is_placed_by_chapter_and_paragraph(tmp_path):
         assert "paragraph 1" in shown and "Part Two, Chapter 1, paragraph 2" in shown
         assert "line 7" not in shown and ":7:" not in shown
     assert f"{draft}:7:4: spelling" in command(draft, "--format", "line").stdout
+
+
+def test_track_changes_and_a_second_pass_after_a_comment_was_deleted(tmp_path):
+    draft = write(tmp_path / "a.docx", word_file(paragraph("In teh end Zorp left.")))
+    assert "-o reviewed.docx" in command(draft, "--track-changes").stderr
+    command(draft, "--track-changes", "-o", reviewed := tmp_path / "b.docx")
+    assert proofread(reviewed).chapters[0].document.text.strip() == "In the end Zorp left."
+    assert [finding.text for finding in proofread(reviewed).findings] == ["Zorp"]
+    parts = unzipped(reviewed.read_bytes())
+    for name, pattern in (
+        ("word/document.xml", rb"<w:comment(Range\w+|Reference) [^>]*/>"),
+        ("word/comments.xml", rb"<w:comment .*</w:comment>"),
+    ):
+        parts[name] = re.sub(pattern, b"", parts[name], flags=re.S)
+    assert command(write(reviewed, zipped(parts))).exit_code == 0
