@@ -37,6 +37,15 @@ def main(
     dictionaries = (scowl, cmudict) if scowl and cmudict else None
     if (scowl or cmudict) and not dictionaries:
         raise click.UsageError("the lexicon needs both --scowl and --cmudict")
+    counted, held_out = fiction_books(fiction)
+    try:
+        rebuild(counted, held_out, dictionaries, keep_syntax, passes, epochs)
+    except NgramError as error:
+        raise click.ClickException(str(error)) from error
+
+
+def fiction_books(fiction: Path) -> tuple[list[Path], list[Path]]:
+    """The books that the bundled model counted, and those of the held-out authors."""
     present = [entry for entry in entries("fiction") if (fiction / entry.file).exists()]
     counted, held_out = (
         [fiction / entry.file for entry in present if entry.held_out == held]
@@ -44,10 +53,7 @@ def main(
     )
     if not counted or not held_out:
         raise click.UsageError(f"{fiction} does not hold the fiction corpus")
-    try:
-        rebuild(counted, held_out, dictionaries, keep_syntax, passes, epochs)
-    except NgramError as error:
-        raise click.ClickException(str(error)) from error
+    return counted, held_out
 
 
 if __name__ == "__main__":

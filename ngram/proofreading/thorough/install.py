@@ -3,7 +3,6 @@
 import hashlib
 import shutil
 from collections.abc import Iterator, Mapping
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -169,12 +168,7 @@ class _Tensors(Mapping[str, Floats]):
 
 
 def _target() -> Path:
-    return cache_folder() / "thorough" / f"models-{CONVERSION}-{_adapters_digest()}"
-
-
-@cache
-def _adapters_digest() -> str:
-    return _digest(ADAPTERS)[:12]
+    return cache_folder() / "thorough" / f"models-{CONVERSION}-{_digest(ADAPTERS)[:12]}"
 
 
 def _digest(path: Path) -> str:

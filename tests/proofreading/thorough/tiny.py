@@ -1,0 +1,81 @@
+"""Tiny random models of the real ones' shape, saved as Hugging Face publishes them."""
+
+import hashlib
+
+import numpy as np
+from safetensors.numpy import save_file
+from tokenizers import Tokenizer, decoders, models
+
+from ngram.proofreading.thorough.install import BaseModel
+from ngram.proofreading.thorough.operations import Operation
+
+WIDTH, INNER, PIECES = 128, 96, 259
+
+
+def byte_tokenizer():
+    """Three special pieces, and then one for each byte."""
+    plain = [*range(33, 127), *range(161, 173), *range(174, 256)]
+    spelt = [*map(chr, plain), *(chr(256 + n) for n in range(256 - len(plain)))]
+    vocab = {each: n for n, each in enumerate(["<s>", "<pad>", "</s>", *spelt])}
+    tokenizer = Tokenizer(models.BPE(vocab, [], byte_level=True))
+    tokenizer.decoder = decoders.ByteLevel()
+    return tokenizer
+
+
+def encoder(draw):
+    shapes = {"lm_head.dense": (WIDTH, WIDTH)}
+    norms = ["roberta.embeddings.LayerNorm", "lm_head.layer_norm"]
+    layer = "roberta.encoder.layer.0"
+    for part in ("self.query", "self.key", "self.value", "output.dense"):
+        shapes[f"{layer}.attention.{part}"] = (WIDTH, WIDTH)
+    shapes |= {
+        f"{layer}.intermediate.dense": (INNER, WIDTH),
+        f"{layer}.output.dense": (WIDTH, INNER),
+    }
+    norms += [f"{layer}.attention.output.LayerNorm", f"{layer}.output.LayerNorm"]
+    base = {"lm_head.bias": draw.normal(size=PIECES)}
+    for name, rows in (("word", PIECES), ("position", 514), ("token_type", 1)):
+        base[f"roberta.embeddings.{name}_embeddings.weight"] = draw.normal(0, 0.3, (rows, WIDTH))
+    for name, shape in shapes.items():
+        base[f"{name}.weight"] = draw.normal(0, shape[1] ** -0.5, shape)
+        base[f"{name}.bias"] = draw.normal(0, 0.1, shape[0])
+    adapters = {
+        "operations.weight": draw.normal(0, 0.05, (len(Operation), 2 * WIDTH)),
+        "operations.bias": np.array([4.0] + [0.0] * (len(Operation) - 1)),
+        f"{layer}.output.dense.up": draw.normal(0, 0.3, (WIDTH, 2)),
+        f"{layer}.output.dense.down": draw.normal(0, 0.3, (2, INNER)),
+    }
+    for name in norms:
+        base[f"{name}.weight"], base[f"{name}.bias"] = draw.normal([[1], [0]], 0.1, (2, WIDTH))
+        adapters[f"{name}.mean"], adapters[f"{name}.spread"] = draw.normal(
+            [[0], [1]], 0.1, (2, WIDTH)
+        )
+    return base, adapters
+
+
+def decoder(draw):
+    weights = {"model.embed_tokens.weight": draw.normal(0, 0.2, (PIECES, WIDTH))}
+    norms = ["model.norm"]
+    for layer in ("model.layers.0", "model.layers.1"):
+        norms += [f"{layer}.input_layernorm", f"{layer}.post_attention_layernorm"]
+        for name, shape in {
+            "self_attn.q": (WIDTH, WIDTH),
+            "self_attn.k": (WIDTH // 2, WIDTH),
+            "self_attn.v": (WIDTH // 2, WIDTH),
+            "self_attn.o": (WIDTH, WIDTH),
+            "mlp.gate": (INNER, WIDTH),
+            "mlp.up": (INNER, WIDTH),
+            "mlp.down": (WIDTH, INNER),
+        }.items():
+            weights[f"{layer}.{name}_proj.weight"] = draw.normal(0, shape[1] ** -0.5, shape)
+    return weights | {f"{name}.weight": draw.normal(1, 0.1, WIDTH) for name in norms}
+
+
+def published(folder, name, weights):
+    """Save a model in its namesake subfolder, and describe it."""
+    (folder / name).mkdir(parents=True)
+    arrays = {key: np.array(value, np.float32) for key, value in weights.items()}
+    save_file(arrays, folder / name / "model.safetensors")
+    byte_tokenizer().save(str(folder / name / "tokenizer.json"))
+    files = {f.name: hashlib.sha256(f.read_bytes()).hexdigest() for f in (folder / name).iterdir()}
+    return BaseModel(f"tests/{name}", "0" * 40, 1, files)
