@@ -48,14 +48,24 @@ PRIORS: dict[str, dict[str, float]] = {
         "dialect": -0.8,
         "fragment": -1.5,
     },
-    "unverified": {"bias": -0.5, "tagger": 0.7, "fix": 0.4, "ranker": 0.35, "dialect": -0.5},
+    "unverified": {
+        "bias": -0.5,
+        "tagger": 0.7,
+        "fix": 0.4,
+        "ranker": 0.35,
+        "repeated phrase": -0.8,
+        "broken speech": -0.5,
+        "coinage near": -0.3,
+    },
     "verified": {
         "bias": -2,
         "tagger": 0.55,
         "fix": 0.2,
         "ranker": 0.3,
-        "dialect": -0.5,
-        "ratio": 1.5,
+        "repeated phrase": -0.8,
+        "broken speech": -0.5,
+        "coinage near": -0.3,
+        "ratio": 2,
         "following": 0.3,
     },
     "respelling": {"bias": 0, "odds": 1, "tagger": 0.2},
@@ -64,7 +74,10 @@ PRIORS: dict[str, dict[str, float]] = {
 # vary too little in density to say otherwise.
 SPREAD, SPREADS = 0.4, {"bias": 2.0, "density": 0.01}
 UNLABELLED = 0.5  # log odds added for the real mistakes that no one has labelled
-OPTIONAL_WEIGHT = 0.5  # those errors were found by checkers, so they overstate how plain errors are
+# And more for spelling: a writer answers a false alarm once, by adding the word, but must run
+# another checker if misspellings are missed.
+EAGERNESS = {"spelling": 0.6, "respelling": 0.4}
+OPTIONAL_WEIGHT = 0.3  # those errors were found by checkers, so they overstate how plain errors are
 THOROUGH_STAGES = ("unverified", "verified", "respelling")
 Example = tuple[Mapping[str, float], bool, float]  # the terms, whether an error is there, a weight
 
@@ -87,6 +100,8 @@ def calibrate(documents: Sequence[Labelled], thorough: bool = False) -> None:
                     examples["unverified"].append((earlier, *example[1:]))
     stages = [stage for stage in examples if (stage in THOROUGH_STAGES) == thorough]
     fitted = weights() | {stage: fit(examples[stage], PRIORS[stage]) for stage in stages}
+    for stage in EAGERNESS.keys() & stages:
+        fitted[stage]["bias"] = round(fitted[stage]["bias"] + EAGERNESS[stage], 2)
     WEIGHTS.write_text(json.dumps(fitted, indent=2) + "\n", "utf-8")
     weights.cache_clear()
 

@@ -205,6 +205,8 @@ class Proposer:
         ):
             for entry, log_prob in self._words(fixes):
                 word = self._cased(entry, LOWER)
+                if entry in (tokens.word[token - 1], tokens.word[token]):
+                    continue
                 yield self._made(
                     token - 1,
                     token,

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from math import asinh, log1p
+from math import asinh, log, log1p
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +10,12 @@ import numpy as np
 from ngram.arrays import Floats, Ints
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.edits import Patch
-from ngram.proofreading.analysis.tokens import PAD
+from ngram.proofreading.analysis.tokens import PAD, sum_near
 from ngram.proofreading.calibration import calibrated
 from ngram.proofreading.detections import Detection, chance_of, log_odds_of, merged
 from ngram.proofreading.english.error_types import WORDING, ErrorType
 from ngram.proofreading.findings import Evidence
+from ngram.proofreading.ranking.classifier import sigmoid
 from ngram.proofreading.ranking.explaining import MOST_SUGGESTIONS, times_as_likely
 from ngram.proofreading.ranking.habits import GROUPS
 from ngram.proofreading.thorough.operations import LEAST_TAGGED, straightened
@@ -31,8 +32,11 @@ UNVERIFIED_PENALTY = 0.7
 CHARACTERS_BEFORE, CHARACTERS_AFTER = 140, 50
 RATIO_SCALE = 4.0  # nats; greater log likelihood ratios are drawn in
 FIX_WEIGHT = 1.5  # of the tagger's log probability of a fix, beside the verifier's ratio
-# What a model that likes short text gains unfairly from each sort of edit, in nats.
-_HANDICAPS = {ErrorType.EXTRA_WORD: 3.0, ErrorType.MISSING_WORD: -2.0}
+BESIDE, AROUND = 2, 25  # tokens
+# Any word makes a text less likely, so only this share of an added or deleted word's own log
+# probability counts against it.
+OWN_SHARE = 0.5
+_KNOWN = (ErrorType.HOMOPHONE, ErrorType.APOSTROPHE, ErrorType.ADDRESS_COMMA)
 _TYPES = {rule: error_type for error_type, (rule, _) in WORDING.items()}
 _GROUP = {ErrorType[name]: group for group, names in GROUPS.items() for name in names.split()}
 
@@ -43,6 +47,7 @@ class _Place:
 
     proposals: list[Proposal]
     tagged: float
+    nearby: float  # how many other mistakes the tagger expects around it
     ranked: Detection | None = None
     terms: dict[str, float] = field(default_factory=dict)
 
@@ -93,6 +98,8 @@ class ThoroughReview:
         """The detections that need no verifying, and the places that may."""
         tokens, proposer = context.tokens, Proposer(context, self._tagger.tokenizer)
         proposed = {token: list(proposer.proposals(token, tag)) for token, tag in tags.items()}
+        chances = sigmoid(tagged) * (tagged > UNTAGGED)
+        nearby = np.maximum(sum_near(chances, AROUND) - sum_near(chances, BESIDE), 0)
         starts, kept, places = tokens.starts[PAD:-PAD], [], []
         for each in detections:
             first, stop = (np.searchsorted(starts, [each.start, each.end]) + PAD).tolist()
@@ -102,7 +109,9 @@ class ThoroughReview:
             )
             if stage == "ranker":
                 own = [p for token in range(first, stop) for p in proposed.pop(token, ())]
-                places.append(_Place(_with_ranked(context, each, own), odds, each))
+                places.append(
+                    _Place(_with_ranked(context, each, own), odds, float(nearby[first]), each)
+                )
             elif stage == "spelling":
                 terms = {"bias": 1.0, "odds": each.log_odds, "tagger": odds}
                 kept.append(
@@ -114,7 +123,7 @@ class ThoroughReview:
                 kept.append(each)
         for token, own in proposed.items():
             if own:
-                places.append(_Place(_likeliest(own), float(tagged[token])))
+                places.append(_Place(_likeliest(own), float(tagged[token]), float(nearby[token])))
         return kept, places
 
 
@@ -140,14 +149,19 @@ def _with_ranked(context: Context, ranked: Detection, proposals: list[Proposal])
 
 def _terms(context: Context, place: _Place) -> dict[str, float]:
     best, ranked, tokens = place.proposals[0], place.ranked, context.tokens
-    token = int(np.searchsorted(tokens.starts[PAD:-PAD], best.patch.end)) + PAD - 1
+    first, stop = np.searchsorted(tokens.starts[PAD:-PAD], [best.patch.start, best.patch.end]) + PAD
     agreed = ranked is not None and ranked.rule == best.rule
+    # What a book does again and again is its style, unless it is a known mistake.
+    words = tokens.word[first - (stop - first == 1) : stop + (stop - first == 1)][:3]
+    repeats = context.stats.phrase_counts(*words[:, None])[0] * (best.error_type not in _KNOWN)
     return {
         "bias": 1.0,
         "tagger": place.tagged,
         "fix": best.log_prob + log1p(np.exp(-place.tagged)) if place.tagged > UNTAGGED else 0.0,
         "ranker": max(ranked.log_odds, UNRANKED) if ranked and agreed else UNRANKED,
-        "dialect": log1p(context.dialect[token]) + context.stats.dialect * tokens.quoted[token],
+        "repeated phrase": log(max(repeats, 1)),
+        "broken speech": log1p(place.nearby) * tokens.quoted[first],
+        "coinage near": float(context.nonstandard[first - 1 : stop + 1].any()),
         _GROUP[best.error_type]: 1.0,
     }
 
@@ -165,16 +179,20 @@ def _question(text: str, place: _Place) -> Question:
 
 
 def _verified(context: Context, place: _Place, gains: Floats) -> Detection:
-    scores = [
-        FIX_WEIGHT * each.log_prob + ratio - _HANDICAPS.get(each.error_type, 0)
-        for each, (ratio, _) in zip(place.proposals, gains, strict=True)
+    resized = [
+        each.error_type in (ErrorType.EXTRA_WORD, ErrorType.MISSING_WORD)
+        for each in place.proposals
     ]
+    fair = np.where(resized, gains @ [OWN_SHARE, 1 - OWN_SHARE], gains[:, 0])
+    scores = fair + [FIX_WEIGHT * each.log_prob for each in place.proposals]
     order = np.argsort(scores, kind="stable")[::-1]
     place.proposals = [place.proposals[i] for i in order]
     ratio, following = gains[order[0]].tolist()
-    fair = ratio - _HANDICAPS.get(place.proposals[0].error_type, 0)
     place.terms = _terms(context, place)
-    place.terms |= {"ratio": asinh(fair / RATIO_SCALE), "following": asinh(following / RATIO_SCALE)}
+    place.terms |= {
+        "ratio": asinh(fair[order[0]] / RATIO_SCALE),
+        "following": asinh(following / RATIO_SCALE),
+    }
     return _detection(context, place, "verified", (Evidence("verifier", times_as_likely(ratio)),))
 
 
