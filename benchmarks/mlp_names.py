@@ -1,4 +1,4 @@
-"""The MLP article on the names: its two networks, a larger one, and that mixed with counts.
+"""Agrawal's MLP on the names: his two networks, a larger one, and that mixed with counts.
 
 python -m benchmarks.mlp_names names.txt [--images docs/images]
 """

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ngram.api.building import count_ids
 from ngram.arrays import Ints
 from ngram.errors import NgramError
-from ngram.evaluation.corpus import ARTICLE_VOCAB, deal_paragraphs
+from ngram.evaluation.corpus import ROHRER_VOCAB, deal_paragraphs
 from ngram.models.dense import DenseModel
 from ngram.models.dense.room import dense_bytes, room
 from ngram.models.inputs import Paths, read_corpus
@@ -56,7 +56,7 @@ def contenders(corpus: Corpus, folder: Path, vocabs: tuple[int, int], steps: int
     sparse, mlp = ("sparse", 2, large), ("mlp", Recipe.order, large)
     for model, order, vocab in dict.fromkeys(
         [
-            ("random", 2, min(small, ARTICLE_VOCAB)),
+            ("random", 2, min(small, ROHRER_VOCAB)),
             ("dense", 1, large),
             ("dense", 2, small),
             ("sparse", 2, small),

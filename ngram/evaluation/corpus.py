@@ -11,7 +11,7 @@ from ngram.progress import logger, stage
 from ngram.text.characters import text_of
 from ngram.text.passages import ReadOptions, read_passages
 
-ARTICLE_VOCAB, FULL_VOCAB = 1000, 20_000
+ROHRER_VOCAB, FULL_VOCAB = 1000, 20_000
 
 
 def deal_paragraphs(

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ngram.errors import NgramError
-from ngram.evaluation.corpus import ARTICLE_VOCAB, FULL_VOCAB, deal_paragraphs, heartbeats_only
+from ngram.evaluation.corpus import FULL_VOCAB, ROHRER_VOCAB, deal_paragraphs, heartbeats_only
 from ngram.evaluation.dictionaries import MOST_BYTES_A_KEY
 from ngram.evaluation.probe import Task, perform
 from ngram.models.dense.room import dense_bytes, room
@@ -34,9 +34,9 @@ class Entrant(NamedTuple):
 
 ENTRANTS = (
     Entrant("dense", 1, FULL_VOCAB),
-    Entrant("dense", 2, ARTICLE_VOCAB),
+    Entrant("dense", 2, ROHRER_VOCAB),
     Entrant("dense", 2, FULL_VOCAB),
-    Entrant("sparse", 2, ARTICLE_VOCAB),
+    Entrant("sparse", 2, ROHRER_VOCAB),
     Entrant("sparse", 2, FULL_VOCAB),
     Entrant("dictionaries", 2, FULL_VOCAB),
     Entrant("mlp", Recipe.order, FULL_VOCAB),

@@ -11,7 +11,7 @@ import numpy as np
 from ngram.api.querying import score
 from ngram.errors import NgramError
 from ngram.evaluation.contenders import contenders, split_corpus
-from ngram.evaluation.corpus import ARTICLE_VOCAB, FULL_VOCAB
+from ngram.evaluation.corpus import FULL_VOCAB, ROHRER_VOCAB
 from ngram.evaluation.judging import Outcome, Scores, judge, pool
 from ngram.evaluation.labelled import LabelledSet
 from ngram.models.base import Model
@@ -59,7 +59,7 @@ def bench_quality(
     sets: Sequence[LabelledSet],
     *,
     vocab: int = FULL_VOCAB,
-    cube_vocab: int = ARTICLE_VOCAB,
+    cube_vocab: int = ROHRER_VOCAB,
     mlp_steps: int = 0,
     models: PathLike | None = None,
     curves: bool = False,

@@ -1,4 +1,4 @@
-"""The MLP article's three pictures."""
+"""Agrawal's three pictures."""
 
 from pathlib import Path
 

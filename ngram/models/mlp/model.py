@@ -64,7 +64,8 @@ class MlpModel(Model):
 
     def log_probs(self, contexts: Ints, tokens: Ints) -> Floats:
         """A proofreader asks about many tokens after one context, so each is computed once."""
-        contexts, tokens = self._known(contexts), np.asarray(tokens)
+        contexts, tokens = self.check_query(contexts, tokens)
+        contexts = self._known(contexts)
         keys = np.zeros(len(tokens), np.int64)
         for column in contexts.T:
             if keys.max(initial=0) >= (1 << 63) // self.vocab:

@@ -15,8 +15,20 @@ from ngram.proofreading.detections import (
 from ngram.proofreading.english.lexicon import Part
 
 _NUMBERS = "two three four five six seven eight nine ten twelve fifteen twenty thirty forty fifty"
-_UNITS = "year month week day hour minute second foot mile inch pound dollar man story storey page"
-_PAIRS = "long term, short term, full time, part time, high speed, last minute, old fashioned"
+_UNITS = (
+    "year month week day hour minute second foot mile inch pound dollar man story storey page "
+    "acre part"
+)
+# These join the noun before them: a faith-based school, an award-winning cheese.
+_HEADS = (
+    "based related driven winning sized shaped themed oriented centric conscious colored coloured "
+    "eyed haired"
+)
+_PAIRS = (
+    "long term, short term, full time, part time, high speed, last minute, old fashioned, world "
+    "class, first class, long standing, front line, high pitched, middle aged, good looking, top "
+    "quality"
+)
 
 
 def check(context: Context) -> Iterator[Detection]:
@@ -39,12 +51,32 @@ def check(context: Context) -> Iterator[Detection]:
     number = (tokens.among(_NUMBERS) | tokens.is_number) & tokens.spaced
     measure = sequence(number, word & tokens.among(_UNITS)) & before(tokens.among(DETERMINERS))
     found |= measure & after(modified, 2)
-    found |= sequence(tokens.among("well self") & before(article), word, modified)
+    described = before(tokens.among(DETERMINERS) | tokens.can_be(Part.ADJECTIVE))
+    begins = described | before(tokens.among("of in for with on and"))
+    participle = word & tokens.can_be(Part.PARTICIPLE)
+    found |= sequence(tokens.among("well much ill") & described, participle, modified)
+    found |= sequence(
+        tokens.among("self ultra anti semi") & begins,
+        word
+        & tokens.can_be(Part.NOUN | Part.ADJECTIVE | Part.PARTICIPLE)
+        & ~tokens.among("he she it"),
+    )
+    found |= sequence(
+        tokens.is_word & tokens.can_be(Part.NOUN) & begins, word & tokens.among(_HEADS), modified
+    )
+    found &= ~before(tokens.among("-"))
     for pair in _PAIRS.split(", "):
         found |= sequence(*map(tokens.among, pair.split()), modified) & after(word)
     aged = measure & after(word & tokens.among("old"), 2)
-    for i in marked(found | aged):
-        last = i + 1 + int(aged[i])
+    to, repeated = tokens.among("to"), tokens.word == after(tokens.word, 2)
+    three = aged | sequence(
+        tokens.among("day face hand door") & repeated & described, to, word, modified
+    )
+    three |= sequence(
+        tokens.among("hard easy") & described, to, tokens.can_be(Part.BASE_VERB), modified
+    )
+    for i in marked(found | three):
+        last = i + 1 + int(three[i])
         fixed = "-".join(map(tokens.typed, range(i, last + 1)))
         message, reason = f"Write “{fixed}” before a noun.", "the words describe it together"
         yield by_rule(tokens, (i, last), "compound-modifier", message, [fixed], POSSIBLE, reason)

@@ -96,11 +96,19 @@ def _detected(context: Context, pattern: Pattern, token: int) -> Iterator[Detect
     new = pattern.fixes.get(word)
     if new is None:  # a form of a verb, which must be no other part of speech
         ((old, form),) = pattern.fixes.items()
-        allowed = Part[old] | Part.PARTICIPLE | Part.SPEECH_VERB
+        allowed = (
+            Part[old]
+            | (Part.NOUN if form == "PARTICIPLE" else Part[old])
+            | Part.PARTICIPLE
+            | Part.SPEECH_VERB
+        )
         if int(context.vocabulary.entries["parts"][tokens.word[token]]) & ~allowed.value:
             return
         base = word if old == "BASE_VERB" else verbs.base_form(word)
-        if base is None:
+        # Bore and found are also verbs of their own.
+        if base is None or (
+            old == "PAST" and context.vocabulary.is_standard(word.removesuffix("e") + "ed")
+        ):
             return
         new = verbs.inflected(base, Part[form])
     if (

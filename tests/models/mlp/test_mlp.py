@@ -73,7 +73,7 @@ def test_batched_queries_match_the_normalised_distribution(frequent, order, monk
 
 
 @pytest.mark.parametrize(("embedding", "hidden", "size"), [(2, 100, 3481), (10, 200, 11_897)])
-def test_the_articles_networks_have_the_articles_sizes(embedding, hidden, size):
+def test_agrawals_networks_have_his_sizes(embedding, hidden, size):
     assert Network(Classes(np.arange(27)), 3, embedding, hidden).size == size
 
 
@@ -86,7 +86,7 @@ def test_a_large_dictionary_is_classed_by_the_company_that_tokens_keep():
     assert not set(head[300:1500:2]) & set(head[301:1500:2])
 
 
-def test_the_split_is_the_articles():
+def test_the_split_is_agrawals():
     names = [[number] * (1 + number % 3) + [0] for number in range(1, 108)]
     splits = split_paragraphs(np.concatenate(names))
     random.Random(42).shuffle(names)
