@@ -37,7 +37,8 @@ started = time.perf_counter()
 for batch in pickle.load(open(sys.argv[1], "rb")):
     given = {name: torch.tensor(each) for name, each in batch.items()}
     if "mask" in given:
-        hidden = decoder.model(given["pieces"], given["mask"][:, None], given["positions"].long())[0]
+        mask, positions = given["mask"][:, None], given["positions"].long()
+        hidden = decoder.model(given["pieces"], mask, positions)[0]
         decoder.lm_head(hidden.flatten(0, 1)[given["asked"]]).log_softmax(-1)
     else:
         encoder(given["pieces"], given["pieces"] != 1)

@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ngram.book.dismissals import Dismissals
-from ngram.book.lists import read_words
+from ngram.book.files.dismissals import Dismissals
+from ngram.book.files.lists import read_words
+from ngram.book.files.settings import Settings
 from ngram.book.reading import find_manuscripts, read_book
 from ngram.book.review import Chapter, Review, listable_word
-from ngram.book.settings import Settings
 from ngram.book.spans import prose_span, spans_of
 from ngram.budget import DEFAULT_MEMORY
 from ngram.errors import NgramError

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from ngram.book.files.saving import changed
 from ngram.book.review import Chapter
-from ngram.book.saving import changed
 from ngram.book.spans import applied, rewrite
 from ngram.errors import NgramError
 from ngram.proofreading.findings import Finding

@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ngram.book.lists import add_lines, files_above, nearest, read_lines, remove_lines
+from ngram.book.files.lists import add_lines, files_above, nearest, read_lines, remove_lines
 from ngram.book.review import Chapter
 from ngram.book.spans import Span, prose_span
 from ngram.errors import NgramError

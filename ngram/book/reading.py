@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ngram.book.lists import folder_of
+from ngram.book.files.lists import folder_of
+from ngram.book.files.settings import Settings, read_settings, settings_file
 from ngram.book.review import Chapter, Review
-from ngram.book.settings import Settings, read_settings, settings_file
 from ngram.errors import NgramError
 from ngram.places import PathLike
 from ngram.progress import note, stage

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ngram.book.settings import Settings
+from ngram.book.files.settings import Settings
 from ngram.book.spans import as_typed
 from ngram.proofreading.findings import RULES, Finding
 from ngram.text.document import Document

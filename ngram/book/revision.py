@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ngram.book.checking import Lists
 from ngram.book.correcting import Original
-from ngram.book.dismissals import REACH, Dismissal, Dismissals
+from ngram.book.files.dismissals import REACH, Dismissal, Dismissals
 from ngram.book.fixes import Context, Fix, place_by_findings
 from ngram.book.review import Chapter
 from ngram.book.spans import Span, applied, prose_span

@@ -11,15 +11,15 @@ from typing import Any
 
 from ngram.book import fixes
 from ngram.book.checking import Lists, sources_of
-from ngram.book.decisions import Decisions
-from ngram.book.dismissals import Dismissal
+from ngram.book.files.decisions import Decisions
+from ngram.book.files.dismissals import Dismissal
+from ngram.book.files.lists import folder_of
+from ngram.book.files.saving import save
+from ngram.book.files.settings import CHOICES
 from ngram.book.fixes import Context, Fix
-from ngram.book.lists import folder_of
 from ngram.book.reading import read_book
 from ngram.book.review import Chapter, listable_word
 from ngram.book.revision import BookFinding, Revision
-from ngram.book.saving import save
-from ngram.book.settings import CHOICES
 from ngram.book.spans import Span, spans_of
 from ngram.book.stepwise import Step, check_in_steps
 from ngram.budget import DEFAULT_MEMORY

@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 
 from ngram.book import checking
-from ngram.book.lists import folder_of, read_words
+from ngram.book.files.lists import folder_of, read_words
+from ngram.book.files.settings import Settings, read_settings, settings_file
 from ngram.book.review import Chapter
-from ngram.book.settings import Settings, read_settings, settings_file
 from ngram.book.workflow import Book
 from ngram.errors import NgramError
 from ngram.places import PathLike

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ngram.book.files.saving import save
 from ngram.book.review import Review
-from ngram.book.saving import save
 from ngram.errors import NgramError
 from ngram.places import PathLike
 from ngram.reports.terminal import View, brief_lines, json_lines

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Any
 
-from ngram.book.dismissals import flagged_text
+from ngram.book.files.dismissals import flagged_text
 from ngram.book.review import listable_word
 from ngram.book.revision import BookFinding
 from ngram.book.spans import prose_span

@@ -2,7 +2,7 @@ import pytest
 
 import ngram
 from book.stand_in import command, proofread, standing_in, write
-from ngram.book.lists import read_words
+from ngram.book.files.lists import read_words
 from ngram.errors import NgramError
 from text.formats.samples import in_every_format, paragraph, word_file
 from text.formats.test_documents import scrivener_project

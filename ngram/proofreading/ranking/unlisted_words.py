@@ -99,7 +99,7 @@ class UnlistedWords:
             * (level >= OBSCURE)
             * (not easy or tokens.quoted[token])
             * ("’" not in meant),
-            "name": float(named and not proper),
+            "name": float(named and (not proper or bool(counts[AS_SPEAKER][entry]))),
             "capital": float(tokens.capital[token] and not counts[LOWER_USES][entry]),
             "far with a capital": float(tokens.capital[token] and not (easy and closeness > 0)),
             "strange neighbour": float(self._beside_strange[token]),

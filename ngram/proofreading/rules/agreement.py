@@ -32,9 +32,12 @@ _COLLECTIVE = (
     "staff crowd row pile set line score host variety range total quarter third portion army gang "
     "odds"
 )
+_AMOUNTS = (
+    "feet inches miles pounds dollars hours minutes days weeks years"  # one sum, of several units
+)
 _BEFORE_BARE_VERB = (
     "did does do didn’t doesn’t don’t will would can could should shall may might must won’t "
-    "can’t wouldn’t couldn’t shouldn’t and or nor that lest to dare need had has"
+    "can’t wouldn’t couldn’t shouldn’t and or nor that lest to dare need had has was is"
 )
 
 
@@ -68,6 +71,21 @@ def check(context: Context) -> Iterator[Detection]:
             ]
             wrong |= before(sequence(*phrase, verb), len(phrase))
     wrong |= before(heads[0][0] & ~after(tokens.among("is"))) & single & context.narrative
+    # There was two; all five of them was.
+    number = tokens.among("two three four five six seven eight nine ten several many both")
+    counted = number & ~after(tokens.among("- a an o’clock hundred thousand"))
+    wrong |= (
+        before(tokens.among("there"))
+        & tokens.among("is was")
+        & after(counted)
+        & ~after(tokens.among(_AMOUNTS), 2)
+    )
+    wrong |= (
+        before(
+            sequence(number | tokens.among("all"), tokens.among("of"), tokens.among("them us")), 3
+        )
+        & single
+    )
     # They was; he have.
     subject = tokens.opens_sentence & context.narrative
     wrong |= before(subject & tokens.among("they we you")) & single
@@ -90,7 +108,7 @@ def check(context: Context) -> Iterator[Detection]:
     bare = (
         tokens.can_be(Part.BASE_VERB) & ~tokens.can_be(Part.PAST | Part.ADJECTIVE) & ~tokens.capital
     )
-    bare &= ~tokens.among("be dare need like quite") & ~after(tokens.among("-"))
+    bare &= ~tokens.among("be dare need like quite not") & ~after(tokens.among("-"))
     tense = sum_near(tokens.entry("tense") * context.narrative, TENSE_REACH)
     for i in marked(before(subject) & bare & context.narrative):
         forms = [Part.PAST, Part.THIRD_PERSON][:: 1 if tense[i] > 0 else -1]

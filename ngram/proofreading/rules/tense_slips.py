@@ -79,9 +79,12 @@ def _in_one_sentence(
     singular = before(one & first)
     present = plural | (third & singular & ~(tokens.can_be(Part.PLURAL) & before(context.is_name)))
     takes_object = after(tokens.among(f"{DETERMINERS} him them it me us"))
-    joined = before(tokens.among("and")) & takes_object
-    at = np.flatnonzero(joined & (past | (third & ~tokens.can_be(Part.PLURAL))))
-    main = last_of(present | (past & singular) | tokens.is_stop)[at]
+    only_verb = third & ~tokens.can_be(Part.PLURAL)
+    at = np.flatnonzero(before(tokens.among("and")) & ((past & takes_object) | only_verb))
+    subject = singular | (
+        before(tokens.among(DETERMINERS) & first, 2) & before(tokens.can_be(Part.NOUN))
+    )
+    main = last_of(present | (past & subject & (tokens.entry("tense") > 0)) | tokens.is_stop)[at]
     between = past | tokens.among(_BETWEEN) | ~tokens.is_word
     mixed = np.where(past[at], present[main], past[main]) & ~any_within(between, main + 1, at)
     in_the_past = (tokens.entry("tense") * context.narrative).sum() >= 0

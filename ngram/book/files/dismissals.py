@@ -13,7 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ngram.book.lists import files_above, read_lines
+from ngram.book.files.lists import files_above, read_lines
 from ngram.errors import NgramError
 from ngram.text.formats.folders import DISMISSALS
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ngram.book.saving import save
+from ngram.book.files.saving import save
 from ngram.errors import NgramError
 from ngram.text.decoding import Decoded, decode
 from ngram.text.formats.folders import SPELLINGS, WORD_LIST

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
-from ngram.book.lists import files_above, read_file, read_lines, write_file
+from ngram.book.files.lists import files_above, read_file, read_lines, write_file
 from ngram.choices import LAYOUTS, METHODS, SENSITIVITIES, SMOOTHINGS, VARIETIES
 from ngram.errors import NgramError
 from ngram.places import PathLike

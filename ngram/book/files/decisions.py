@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ngram.book.dismissals import HEADER, Dismissal, parse
-from ngram.book.lists import WORD_LIST_HEADER, add_lines, files_above, nearest, remove_lines
-from ngram.book.settings import set_ignored
+from ngram.book.files.dismissals import HEADER, Dismissal, parse
+from ngram.book.files.lists import WORD_LIST_HEADER, add_lines, files_above, nearest, remove_lines
+from ngram.book.files.settings import set_ignored
 from ngram.text.formats.folders import DISMISSALS, SETTINGS, WORD_LIST
 
 Undo = Callable[[], object]
