@@ -197,6 +197,7 @@ def test_a_bad_file_gets_a_message_and_text_and_names_stay_text(page):
         drop(page, name, HOSTILE.encode())
         expect(page.locator("article")).to_contain_text("<script>alert(1)</script>")
         expect(page.locator("#title")).to_have_text(name)
+        expect(page.locator("mark.current")).to_be_visible()
         press(page, "1", then="teh")
         expect(page.locator("mark.fixed")).to_contain_text("<img src=x")
         page.keyboard.press("s")
