@@ -23,7 +23,7 @@ PRIORS: dict[str, dict[str, float]] = {
         "repeated case": -0.5,
         "repeated phrase": -0.7,
         "address habit": 0.7,
-        "dialect": -0.5,
+        "spoken dialect": -0.2,
         "rare today": -1,
     },
     "spelling": {
@@ -71,8 +71,9 @@ PRIORS: dict[str, dict[str, float]] = {
     "respelling": {"bias": 0, "odds": 1, "tagger": 0.2},
 }
 # The spread of each weight about its guess. Bayes' rule fixes that of the density, and real drafts
-# vary too little in density to say otherwise.
-SPREAD, SPREADS = 0.4, {"bias": 2.0, "density": 0.01}
+# vary too little in density to say otherwise. One careless writer of dialect would overturn its
+# weight, so that is fixed too.
+SPREAD, SPREADS = 0.4, {"bias": 2.0, "density": 0.01, "spoken dialect": 0.01}
 UNLABELLED = 0.5  # log odds added for the real mistakes that no one has labelled
 # And more for spelling: a writer answers a false alarm once, by adding the word, but must run
 # another checker if misspellings are missed.
@@ -83,7 +84,10 @@ Example = tuple[Mapping[str, float], bool, float]  # the terms, whether an error
 
 
 def calibrate(documents: Sequence[Labelled], thorough: bool = False) -> None:
-    """Fit the default check's stages, or the thorough one's, and replace the packaged weights."""
+    """Fit the default check's stages, or the thorough one's, and replace the packaged weights.
+
+    The weights in use choose which detections are examples, so a second run moves them a little.
+    """
     proofreader = Proofreader(threshold=0, thorough=thorough)
     examples: dict[str, list[Example]] = defaultdict(list)
     for document, errors in documents:

@@ -14,7 +14,7 @@ from ngram.proofreading.findings import RULES, Evidence, Finding
 from ngram.text.document import Document
 
 _LINE_END = re.compile(r"\r\n?|\n")
-# How often a rule is right in real drafts. The default sensitivity shows what is at least possible.
+# How often a rule is right in real drafts. By default, what is at least possible is always shown.
 SURE, LIKELY, PROBABLE, POSSIBLE, DOUBTFUL, UNLIKELY = 0.97, 0.88, 0.72, 0.56, 0.33, 0.06
 
 

@@ -25,8 +25,11 @@ Review = Callable[[Context, list[Detection]], list[Detection]]
 
 
 class Cutoff(NamedTuple):
-    """What is shown: all of at least this `priority`, and then more, down to the `floor`, while
-    the false alarms to be expected of them all stay within so many `alarms` for 1,000 words."""
+    """Which detections are shown.
+
+    All of at least this `priority` are. Less likely ones follow, down to the `floor`, as long as
+    the false alarms expected in all stay under so many `alarms` for each 1,000 words.
+    """
 
     priority: float
     floor: float = 1.0

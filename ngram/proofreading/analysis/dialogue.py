@@ -37,6 +37,10 @@ ALSO_SAYING = f"{USUALLY_SAYING} {_IRREGULAR} {_conjugated(_ACTIONS, 's', 'ed')}
 # The same verbs as they follow "I" or "you" in the present tense, and as participles.
 BARE_SAYING = f"say tell {_PLAIN} continue agree"
 OTHER_FORMS = f"{_USUAL} {_ACTIONS} {_conjugated(f'{BARE_SAYING} {_USUAL} {_ACTIONS}', 'ing')}"
+ASKING = (
+    "who what where when why how which is are was were do does did can could will would shall "
+    "should have has am may isn’t aren’t don’t didn’t won’t what’s who’s where’s"
+)
 SUBJECTS = "he she i they we"
 DETERMINERS = "the a an his her my their our"
 _ADDRESSES = (

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ngram.arrays import Bools, Floats, Ints
 from ngram.proofreading.analysis.vocabulary import LOWER, TITLE, Vocabulary, bare, case_of
@@ -128,6 +129,11 @@ class Tokens:
     @cached_property
     def _parts(self) -> Ints:
         return self.entry("parts")
+
+    def token_at(self, places: ArrayLike) -> Ints:
+        """The first token that starts at or after each place in the text."""
+        found: Ints = np.searchsorted(self.starts[PAD:-PAD], np.asarray(places, self.starts.dtype))
+        return found + PAD
 
     def typed(self, first: int, last: int | None = None) -> str:
         """The text of one token, or from the `first` to the `last`."""

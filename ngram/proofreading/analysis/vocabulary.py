@@ -73,9 +73,11 @@ class Vocabulary:
         return np.array([self.ids[word] for word in words], np.int32)
 
     def table(self, words: str) -> Bools:
-        """For each id, whether it is one of the lexicon's `words`, given with spaces between."""
+        """For each id, whether it is one of these `words`, given with spaces between."""
         table = np.zeros(len(self.words), bool)
-        table[_lexicon_ids(words)] = True
+        listed, unlisted = _in_lexicon(words)
+        table[listed] = True
+        table[[self.ids[word] for word in unlisted if word in self.ids]] = True
         return table
 
     def is_standard(self, word: str) -> bool:
@@ -113,9 +115,11 @@ class Vocabulary:
 
 
 @cache
-def _lexicon_ids(words: str) -> Ints:
-    ids = english().ids
-    return np.array([ids[word] for word in words.split(" ") if word in ids], np.int64)
+def _in_lexicon(words: str) -> tuple[Ints, list[str]]:
+    """The ids of those that the lexicon has, and the rest."""
+    ids, split = english().ids, words.split(" ")
+    listed = np.array([ids[word] for word in split if word in ids], np.int64)
+    return listed, [word for word in split if word not in ids]
 
 
 def _parts(accepted: Iterable[str]) -> set[str]:

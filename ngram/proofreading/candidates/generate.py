@@ -7,6 +7,7 @@ import numpy as np
 from ngram.arrays import Bools, Ints
 from ngram.proofreading.analysis.book_stats import CAPITAL_INSIDE, LOWER_USES, USES
 from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.dialogue import ASKING
 from ngram.proofreading.analysis.edits import NONE, Edits, symbols
 from ngram.proofreading.analysis.likelihood import runs
 from ngram.proofreading.analysis.tokens import after, before, last_of
@@ -20,10 +21,6 @@ SMALL_WORDS = (
     "been i he she you we they not up out do his her my me him"
 )
 FIRST_PERSON = "i i’m i’ll i’ve i’d"
-_ASKING = (
-    "who what where when why how which is are was were do does did can could will would shall "
-    "should have has am may isn’t aren’t don’t didn’t won’t what’s who’s where’s"
-)
 SURE_NAME = 12  # uses, all with a capital, after which a word's spelling is not questioned
 LIKELIEST_INSERTIONS = 5
 LONGEST_ACRONYM = 5
@@ -48,7 +45,7 @@ class Candidates:
         sure &= counts[CAPITAL_INSIDE][base] > 0
         acronym = (tokens.case == UPPER) & (tokens.entry("length") <= LONGEST_ACRONYM)
         self.unlisted = context.nonstandard & ~sure & ~acronym & (tokens.case != MIXED)
-        asking = tokens.among(_ASKING) & ~tokens.inside
+        asking = tokens.among(ASKING) & ~tokens.inside
         self.questions = asking[last_of(tokens.is_word & ~tokens.inside & ~context.is_name)]
         self.stray = context.nonstandard & (counts[USES][base] < RECURRING)
         self.gap = before(self.word) & tokens.spaced & tokens.is_word & ~context.heading

@@ -19,7 +19,7 @@ from ngram.proofreading.english.error_types import ErrorType
 from ngram.proofreading.english.lexicon import STANDARD
 
 MOST_SPELLINGS = 5
-SOUNDS_ALIKE = 4.5  # the most that a misspelling costs when it sounds right
+SOUNDS_ALIKE = 3.5  # the most that a misspelling costs when it sounds right
 MISSING_SPACE, JUMBLED = 3.0, 3.0
 COST_WEIGHT = 1.5  # nats of a word's frequency that one unit of an edit's cost is worth
 OWN_USE, ANY_USE, SECOND_WORD = 5, 2, 16  # log counts: a use in the book, a listed word, all words

@@ -12,6 +12,7 @@ SUFFIXES = (
     "s", "ed", "ing", "er", "ers", "est", "ly", "y", "ish", "ness", "less", "like", "ful", "able",
     "ward", "wards", "ism", "ist", "ize", "ized", "ise", "ised", "hood", "ship", "dom",
 )  # fmt: skip
+CLITICS = "t s d ll ve re m"  # what follows the apostrophe of a contraction
 IRREGULAR_PLURALS = {
     "man": "men", "woman": "women", "child": "children", "foot": "feet", "tooth": "teeth",
     "goose": "geese", "mouse": "mice", "ox": "oxen",

@@ -26,7 +26,7 @@ _LEAST = {"punctuation": 3, "capitalization": 2, "word-choice": 1.5, "grammar": 
 LEAST = np.array([_LEAST.get(kind, 1.0) for kind in KINDS])
 
 
-class Calibration(NamedTuple):
+class DensityCalibration(NamedTuple):
     """What the ranker's training showed of each of `KINDS`: all 0 for a kind that it never met."""
 
     plain: Floats  # the log odds from which a detection counts as plain
@@ -34,7 +34,7 @@ class Calibration(NamedTuple):
     false_rates: Floats  # plain detections per word where there was no error
 
     @classmethod
-    def from_kinds(cls, by_kind: Mapping[str, Sequence[float]]) -> "Calibration":
+    def from_kinds(cls, by_kind: Mapping[str, Sequence[float]]) -> "DensityCalibration":
         return cls(*np.array([by_kind.get(kind, (0, 0, 0)) for kind in KINDS], float).T)
 
     def by_kind(self) -> dict[str, list[float]]:
@@ -48,8 +48,10 @@ class Calibration(NamedTuple):
 class Density:
     """The density of errors in a text of so many `words`, in which the ranker found these."""
 
-    def __init__(self, log_odds: Floats, kinds: Ints, words: int, calibration: Calibration) -> None:
-        self._words, self._yardstick = words, calibration
+    def __init__(
+        self, log_odds: Floats, kinds: Ints, words: int, calibration: DensityCalibration
+    ) -> None:
+        self._words, self._calibration = words, calibration
         self._false = STYLE * calibration.false_rates * words
         found = np.bincount(kinds, calibration.plainness(log_odds, kinds), len(KINDS))
         self._excess = np.maximum(found - self._false, 0)
@@ -59,8 +61,8 @@ class Density:
 
         `counted` has their log odds if they went into the estimate, so as to leave each one out.
         """
-        shares, words = self._yardstick.shares, self._words
-        own = 0 if counted is None else self._yardstick.plainness(counted, kinds)
+        shares, words = self._calibration.shares, self._words
+        own = 0 if counted is None else self._calibration.plainness(counted, kinds)
         excess = np.maximum(self._excess[kinds] - own, 0)
         errors = (self._excess.sum() - self._excess[kinds] + excess) / shares.sum()
         overall = (errors + PRIOR * PRIOR_WORDS) / (words + PRIOR_WORDS)

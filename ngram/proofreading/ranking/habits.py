@@ -7,7 +7,7 @@ from ngram.proofreading.analysis.book_stats import AS_ADDRESSED, CAPITAL_INSIDE,
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.english.error_types import ErrorType
 from ngram.proofreading.ranking.classifier import sigmoid
-from ngram.proofreading.ranking.density import Calibration, Density
+from ngram.proofreading.ranking.density import Density, DensityCalibration
 from ngram.proofreading.ranking.ranker import OF_SPELLING, Ranking
 
 MODERN_LOG_COUNT = 5.5  # "scrolled" was rare a century ago; any listed word may be this common now
@@ -27,13 +27,14 @@ GROUPS = {
     "addresses": "ADDRESS_COMMA",
     "stops": "MISSING_STOP STRAY_MARK WRONG_MARK",
 }
+KNOWN_MISTAKES = (ErrorType.HOMOPHONE, ErrorType.APOSTROPHE, ErrorType.ADDRESS_COMMA)
 _OF_REAL_WORDS = "TYPO HOMOPHONE AGREEMENT TENSE FORM SWAPPED_WORDS EXTRA_WORD"
 
 
 class BookHabits:
     """How dense each kind of error is in a whole book, and how often addresses lack a comma."""
 
-    def __init__(self, context: Context, ranking: Ranking, calibration: Calibration) -> None:
+    def __init__(self, context: Context, ranking: Ranking, calibration: DensityCalibration) -> None:
         log_odds, types = ranking.located[ranking.best], ranking.edits.error_type[ranking.best]
         words = int((context.tokens.is_word & ~context.foreign).sum())
         self._density = Density(log_odds, ranking.kinds, words, calibration)
@@ -62,7 +63,7 @@ class BookHabits:
             context.stats.phrase_counts(word[at - 1], word[at], third),
             context.stats.phrase_counts(third, word[at - 1], word[at]),
         )
-        known = of("HOMOPHONE APOSTROPHE ADDRESS_COMMA")
+        known = np.isin(edits.error_type, KNOWN_MISTAKES)
         rarity = np.maximum(MODERN_LOG_COUNT - tokens.entry("log_count")[at], 0)
         return {
             "bias": np.ones(edits.size),
@@ -73,7 +74,8 @@ class BookHabits:
             * tokens.inside[at],
             "repeated phrase": np.log(np.maximum(phrase, 1), dtype=float) * (1 - known),
             "address habit": self._omission * of("ADDRESS_COMMA"),
-            "dialect": np.log1p(context.dialect[at]) + context.stats.dialect * tokens.quoted[at],
+            "spoken dialect": np.log1p(context.dialect[at])
+            + context.stats.dialect * tokens.quoted[at],
             "rare today": rarity * of(_OF_REAL_WORDS),
             **{name: of(types) for name, types in GROUPS.items()},
         }

@@ -21,8 +21,8 @@ from ngram.proofreading.english.lexicon import NUMBER, OBSCURE, STANDARD, UNLIST
 # A noisy channel: the word meant and its edit, against a new word made of letters at random.
 NATS_A_LETTER, COST_WEIGHT, NEW_WORD = 2.0, 1.4, 17.0
 CLOSENESS, CONTEXT = (-5.0, 8.0), (-7.0, 5.0)  # the ranges within which these tell anything
-# The ranker takes any recurring word for a coinage, so it is heard only so far about one that looks
-# like a habitual misspelling. That is also what it is taken to say of a word that is like no other.
+# The ranker takes any recurring word for a coinage, so its log odds on a habitual misspelling are
+# raised to this. A word with no correction to rank gets the same.
 RECURRING_CONTEXT, HABITUAL_CLOSENESS = -2.5, -1.0
 SHORTEST_PART, STRESSED_FIRST = 3, 7  # letters; a word this short mostly stresses its first vowel
 SHORT_NAME = 6  # letters

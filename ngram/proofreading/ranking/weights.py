@@ -10,7 +10,7 @@ import numpy as np
 from ngram.errors import NgramError
 from ngram.proofreading.english.error_types import ErrorType
 from ngram.proofreading.ranking.classifier import Classifier
-from ngram.proofreading.ranking.density import Calibration
+from ngram.proofreading.ranking.density import DensityCalibration
 from ngram.proofreading.ranking.features import feature_names
 
 PACKAGED = Path(__file__).with_name("ranker.npz")
@@ -21,7 +21,7 @@ class TrainedNetworks(NamedTuple):
     ranker: Classifier
     continuation: Classifier
     syntax: Classifier
-    calibration: Calibration
+    calibration: DensityCalibration
 
     def save(self, path: Path) -> None:
         described = {"inputs": _inputs(self.syntax), "calibration": self.calibration.by_kind()}
@@ -40,7 +40,9 @@ class TrainedNetworks(NamedTuple):
             if (stored := described["inputs"][what]) != names:
                 odd = ", ".join(sorted(set(stored) ^ set(names))) or "in another order"
                 raise NgramError(f"{path} was trained on other {what} ({odd}): train it again")
-        return cls(ranker, continuation, syntax, Calibration.from_kinds(described["calibration"]))
+        return cls(
+            ranker, continuation, syntax, DensityCalibration.from_kinds(described["calibration"])
+        )
 
 
 def _inputs(syntax: Classifier) -> dict[str, list[str]]:

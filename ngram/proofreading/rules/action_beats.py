@@ -14,6 +14,7 @@ from ngram.proofreading.analysis.dialogue import (
     SAYING,
 )
 from ngram.proofreading.analysis.tokens import after, any_within, before, last_of, next_of, sequence
+from ngram.proofreading.analysis.vocabulary import TITLE, in_case
 from ngram.proofreading.detections import (
     PROBABLE,
     SURE,
@@ -31,7 +32,9 @@ _GESTURES = (
 _PLACES = "him them me you it up down away back over around at to toward towards into forward hard"
 _REPORTING = (
     "voice voices word words question tone read reads wrote writes written message sign note hear "
-    "hears heard speak speaks spoke thought reply answer cry shout call sang sings put puts is was"
+    "hears heard speak speaks spoke thought reply answer cry shout call sang sings put puts is "
+    "was marked marks labelled labeled headed fired fires shot shoots greeted greets mouthed "
+    "mouths reassured reassures informed informs"
 )
 
 
@@ -76,7 +79,8 @@ def check(context: Context) -> Iterator[Detection]:
     for i, sure in zip(at[found].tolist(), fresh[found].tolist(), strict=True):
         lower = not tokens.capital[i + 3]
         fixed = (
-            f"{tokens.typed(i)}.{tokens.typed(i + 2)}" + f" {tokens.typed(i + 3).title()}" * lower
+            f"{tokens.typed(i)}.{tokens.typed(i + 2)}"
+            + f" {in_case(tokens.typed(i + 3), TITLE)}" * lower
         )
         chance = SURE if sure else PROBABLE
         yield by_rule(tokens, (i, i + 2 + lower), "action-beat", message, [fixed], chance, reason)

@@ -29,15 +29,16 @@ _COLLECTIVE = (
     "number lot couple group rest majority half pair dozen crew team family part kind sort bunch "
     "handful series species means news remainder crowd band company party police enemy bulk mass "
     "people folk cattle fish sheep deer hundred thousand few most best first last other whole "
-    "staff crowd row pile set line score host variety range total quarter third portion army gang "
-    "odds"
+    "staff headquarters row pile set line score host variety range total quarter third portion "
+    "army gang odds"
 )
 _AMOUNTS = (
     "feet inches miles pounds dollars hours minutes days weeks years"  # one sum, of several units
 )
 _BEFORE_BARE_VERB = (
     "did does do didn’t doesn’t don’t will would can could should shall may might must won’t "
-    "can’t wouldn’t couldn’t shouldn’t and or nor that lest to dare need had has was is"
+    "can’t wouldn’t couldn’t shouldn’t and or nor that lest to dare need had has was is insisted "
+    "insists suggested suggests demanded demands asked proposed recommended requested"
 )
 
 
@@ -61,14 +62,8 @@ def check(context: Context) -> Iterator[Detection]:
         (first & tokens.among("each one"), "of", several),
     )
     for head, prepositions, verb in heads:
-        for middle in ([], [adjective]):
-            phrase = [
-                head,
-                tokens.among(prepositions),
-                determiner,
-                *middle,
-                tokens.can_be(Part.NOUN),
-            ]
+        for middle in ([determiner], [determiner, adjective], [tokens.can_be(Part.ADJECTIVE)]):
+            phrase = [head, tokens.among(prepositions), *middle, tokens.can_be(Part.NOUN)]
             wrong |= before(sequence(*phrase, verb), len(phrase))
     wrong |= before(heads[0][0] & ~after(tokens.among("is"))) & single & context.narrative
     # There was two; all five of them was.
@@ -82,7 +77,12 @@ def check(context: Context) -> Iterator[Detection]:
     )
     wrong |= (
         before(
-            sequence(number | tokens.among("all"), tokens.among("of"), tokens.among("them us")), 3
+            sequence(
+                number & (first | before(first)) & ~before(tokens.among("the of")),
+                tokens.among("of"),
+                tokens.among("them us"),
+            ),
+            3,
         )
         & single
     )

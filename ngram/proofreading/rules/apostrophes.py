@@ -7,8 +7,8 @@ import numpy as np
 
 from ngram.arrays import Bools
 from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.dialogue import DETERMINERS
 from ngram.proofreading.analysis.tokens import (
-    PAD,
     after,
     before,
     marked,
@@ -23,6 +23,7 @@ from ngram.proofreading.detections import (
     by_rule,
     replacing,
 )
+from ngram.proofreading.english.inflection import CLITICS
 from ngram.proofreading.english.lexicon import POSSESSIVE
 
 _NEVER_OWNERS = {"their’s": "theirs", "her’s": "hers", "our’s": "ours", "your’s": "yours"}
@@ -37,15 +38,17 @@ def check(context: Context) -> Iterator[Detection]:
 def _wrong_mark(context: Context) -> Iterator[Detection]:
     tokens, own = context.tokens, context.tokens.typed_apostrophe
     message, reason = "This mark stands for an apostrophe.", "letters are left out here"
-    ending = tokens.among("t s d ll ve re m") & ~tokens.spaced & ~tokens.capital
-    for i in marked(sequence(tokens.is_word, tokens.among("; : , ” “ `") & ~tokens.spaced, ending)):
+    ending = tokens.among(CLITICS) & ~tokens.spaced & ~tokens.capital
+    for i in marked(
+        sequence(tokens.is_word, tokens.among("; : , . ” “ `") & ~tokens.spaced, ending)
+    ):
         fixed = tokens.typed(i) + own + tokens.typed(i + 2)
-        if ending[i + 2] and (
-            context.is_name[i] or fixed.lower().replace("'", "’") in context.vocabulary.ids
-        ):
+        if (context.is_name[i] and tokens.folded(i + 1) != ".") or fixed.lower().replace(
+            "'", "’"
+        ) in context.vocabulary.ids:
             yield by_rule(tokens, (i, i + 2), "apostrophe-mark", message, [fixed], SURE, reason)
     reversed_at = [found.start() for found in re.finditer("‘(?=\\w)", tokens.text)]
-    places = np.searchsorted(tokens.starts[PAD:-PAD], reversed_at, "right") + PAD - 1
+    places = tokens.token_at(np.add(reversed_at, 1)) - 1
     # An opening mark that something closes later in the paragraph may be just that.
     closed = tokens.among("’") & ~before(tokens.is_word)
     unclosed = next_of(closed | tokens.is_end) == tokens.paragraph_end
@@ -76,7 +79,11 @@ def _misplaced(context: Context) -> Iterator[Detection]:
         message, reason = f"Write “{fixed}”.", "the word is plural without its s"
         yield by_rule(tokens, (i, last), "possessive", message, [fixed], SURE, reason)
     owner = (tokens.entry("word_class") == POSSESSIVE) & before(tokens.among("the two three both"))
-    for i in marked(owner & after(tokens.among("were are have weren’t aren’t")) & context.prose):
+    for i in marked(
+        owner
+        & after(tokens.among("were are have weren’t aren’t") & ~after(tokens.among(DETERMINERS)))
+        & context.prose
+    ):
         fixed, message = re.sub("['’]", "", tokens.typed(i)), "A plural takes no apostrophe."
         yield by_rule(
             tokens, (i, i), "possessive", message, [fixed], PROBABLE, "a plural verb follows"

@@ -39,6 +39,7 @@ def check(context: Context) -> Iterator[Detection]:
     )
     second = sequence(pronoun & ~tokens.among("that this"), finite & ~reports)
     second |= sequence(tokens.among("that this"), tokens.among("would was is"))
+    second |= sequence(tokens.among(DETERMINERS), tokens.can_be(Part.NOUN), auxiliary)
     at = np.flatnonzero(
         sequence(tokens.among(",") & context.narrative & before(tokens.is_word), second)
     )

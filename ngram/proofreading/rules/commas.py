@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.dialogue import ASKING
 from ngram.proofreading.analysis.tokens import (
     Tokens,
     after,
@@ -25,7 +26,6 @@ _BEFORE_RIGHT = (
     "it this that you he she i we they them me him us go turn quite just to so any what been seem "
     "feel"
 )
-_ASKING = "is are was were do does did am can could will would have has what why how who where"
 
 
 def check(context: Context) -> Iterator[Detection]:
@@ -40,7 +40,7 @@ def check(context: Context) -> Iterator[Detection]:
             )
 
     asked, word = tokens.among("?"), tokens.is_word & context.prose
-    statement = ~tokens.among(_ASKING)[last_of(tokens.opens_sentence)]
+    statement = ~tokens.among(ASKING)[last_of(tokens.opens_sentence)]
     noun = tokens.can_be(Part.NOUN) & ~tokens.can_be(Part.BASE_VERB) & ~tokens.among(_BEFORE_RIGHT)
     tagged = sequence(word & noun & statement, tokens.among("right okay"), asked)
     tagged |= sequence(word, tokens.among("eh huh"), asked)

@@ -39,10 +39,9 @@ def _spellings(context: Context) -> Iterator[Detection]:
     for i in marked((tokens.entry("twin") != tokens.word) & free):
         word, twin = tokens.folded(i), twins[tokens.word[i]]
         here, there = uses[tokens.word[i]], uses[twin]
-        either = variety is None or (
+        if variety is None or (
             variety == "british" and (is_shared(word) or is_shared(words[twin]))
-        )
-        if either or variety is None:
+        ):
             departs, message = (
                 here <= MOST_LAPSES and there > here,
                 "Elsewhere this is written “{new}”.",

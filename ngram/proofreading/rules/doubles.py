@@ -50,6 +50,9 @@ def check(context: Context) -> Iterator[Detection]:
     at = np.flatnonzero(again & (after(~tokens.capital) | tokens.among("i")))
     near = np.maximum(last_of(~tokens.is_word)[at], at - REACH)
     stranded = tokens.among("to")[at] & any_within(tokens.among(_STRANDING_TO), near, at)
+    stranded |= (
+        tokens.among("to")[at] & before(tokens.among("spoke talked speak talk listened"))[at]
+    )
     stranded &= ~tokens.among(f"{DETERMINERS} him them me us you it")[at + 2]
     particle = tokens.among(_PARTICLES)[at] & any_within(tokens.among(_TAKING_PARTICLES), near, at)
     emphatic = (

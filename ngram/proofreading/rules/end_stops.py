@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ngram.proofreading.analysis.context import Context
-from ngram.proofreading.analysis.dialogue import ALSO_SAYING, SAYING
+from ngram.proofreading.analysis.dialogue import ALSO_SAYING, ASKING, SAYING
 from ngram.proofreading.analysis.tokens import after, before, last_of
 from ngram.proofreading.detections import (
     DOUBTFUL,
@@ -19,7 +19,6 @@ from ngram.proofreading.detections import (
 
 LONG = 14  # tokens; a shorter paragraph with no stop may be a line of verse, a sign or a message
 SHORT, LONGEST_TAG = 5, 8  # tokens
-_QUESTIONS = "who what where when why how is are do does did can could would will"
 
 
 def check(context: Context) -> Iterator[Detection]:
@@ -58,8 +57,7 @@ def check(context: Context) -> Iterator[Detection]:
             continue  # the sentence goes on in a quotation that is set apart
         first = last - comma[p]
         asks = (
-            tokens.folded(last_stop[last] + 1 + tokens.opens[last_stop[last] + 1])
-            in _QUESTIONS.split()
+            tokens.folded(last_stop[last] + 1 + tokens.opens[last_stop[last] + 1]) in ASKING.split()
         )
         fixes = [
             tokens.typed(first) + stop + tokens.typed(end - 1) * bool(closed[p])

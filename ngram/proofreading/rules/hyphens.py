@@ -44,6 +44,7 @@ def check(context: Context) -> Iterator[Detection]:
     )
     head &= ~tokens.among("home water fire back right place way time side face hand head")
     noun = word & tokens.can_be(Part.NOUN) & ~tokens.can_be(Part.ADJECTIVE | Part.PLURAL)
+    noun &= ~tokens.among("man woman boy girl child guy person soldier servant")  # who act
     participle = np.array([each.endswith("ing") for each in tokens.spellings])[tokens.spelling]
     participle &= word & ~tokens.can_be(Part.NOUN) & ~tokens.among("during")
     found = sequence(noun, participle, head) & before(article)
@@ -62,11 +63,17 @@ def check(context: Context) -> Iterator[Detection]:
         & ~tokens.among("he she it"),
     )
     found |= sequence(
-        tokens.is_word & tokens.can_be(Part.NOUN) & begins, word & tokens.among(_HEADS), modified
+        tokens.is_word & tokens.can_be(Part.NOUN) & begins,
+        word & tokens.among(_HEADS),
+        modified,
     )
     found &= ~before(tokens.among("-"))
     for pair in _PAIRS.split(", "):
-        found |= sequence(*map(tokens.among, pair.split()), modified) & after(word)
+        found |= (
+            sequence(*map(tokens.among, pair.split()), modified)
+            & after(word)
+            & (before(article) | ~tokens.among("last first"))
+        )
     aged = measure & after(word & tokens.among("old"), 2)
     to, repeated = tokens.among("to"), tokens.word == after(tokens.word, 2)
     three = aged | sequence(

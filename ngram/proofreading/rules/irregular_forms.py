@@ -30,7 +30,8 @@ def check(context: Context) -> Iterator[Detection]:
     tokens, ids = context.tokens, context.vocabulary.ids
     listed = np.isin(tokens.word, [ids[word] for word in _regularised() if word in ids])
     owned = before(tokens.among("the these those some two"))
-    perfect = before(tokens.among("had has have was were been"))
+    helper = tokens.among("had has have was were been")
+    perfect = before(helper) | (before(helper, 2) & before(tokens.among("not never already just")))
     for i in marked(listed & context.prose & ~context.is_name & (tokens.level > ACCEPTED)):
         word = tokens.folded(i)
         if context.nonstandard[i] or word.endswith("os") or (owned[i] and word.endswith("s")):

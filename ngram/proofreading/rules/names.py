@@ -14,7 +14,7 @@ from ngram.proofreading.analysis.tokens import (
     Tokens,
     marked,
 )
-from ngram.proofreading.analysis.vocabulary import ACCEPTED, TITLE, in_case
+from ngram.proofreading.analysis.vocabulary import ACCEPTED, TITLE, UPPER, in_case
 from ngram.proofreading.candidates.near_words import NearWords
 from ngram.proofreading.detections import (
     DOUBTFUL,
@@ -49,6 +49,8 @@ def check(context: Context) -> Iterator[Detection]:
         context.is_name & (tokens.case == TITLE) & ~context.verbatim & (tokens.level != ACCEPTED)
     )
     suspect &= (tokens.entry("level") > STANDARD) & (tokens.entry("length") >= SHORTEST)
+    first_use, uses_at = np.zeros(len(words), np.int64), np.flatnonzero(tokens.case != UPPER)[::-1]
+    first_use[base[uses_at]] = uses_at
     places = defaultdict(list)
     for i in marked(suspect):
         places[int(base[i])].append(i)
@@ -69,7 +71,9 @@ def check(context: Context) -> Iterator[Detection]:
                 rivals.append((POSSIBLE, there, name))
         chance, there, name = max(rivals, default=(0, 0, ""))
         for i in at[: 1 if here > MOST_LISTED else None] if chance else ():
-            proper, typed = in_case(name, TITLE), tokens.typed(i)
+            used = first_use[vocabulary.ids[name]]
+            proper, typed = tokens.typed(used)[: len(name)], tokens.typed(i)  # McAllister
+            proper = in_case(proper if proper.lower() == name else name, TITLE)
             message = f"“{typed}” may be a typo for “{proper}”."
             if here > RARE:
                 own = in_case(word, TITLE)

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ngram.proofreading.analysis.context import Context
+from ngram.proofreading.analysis.dialogue import SUBJECTS
 from ngram.proofreading.analysis.tokens import after, before, marked
-from ngram.proofreading.analysis.vocabulary import TITLE
+from ngram.proofreading.analysis.vocabulary import TITLE, in_case
 from ngram.proofreading.detections import LIKELY, SURE, Detection, by_rule
+from ngram.proofreading.english.inflection import CLITICS
 from ngram.proofreading.english.lexicon import BASIC
 
 
@@ -42,14 +44,17 @@ def check(context: Context) -> Iterator[Detection]:
     sentence &= ~after(tokens.among("."), 2) | after(long)
     both_words = before(long & (tokens.level <= BASIC)) & after(long & (tokens.level <= BASIC))
     cramped &= ~tokens.among(".") | sentence | (both_words & ~tokens.abbreviation)
-    cramped &= ~after(tokens.among("t s d ll ve re m"))  # that mark stands for an apostrophe
+    cramped &= ~after(tokens.among(CLITICS))  # that mark stands for an apostrophe
     for i in marked(cramped & (~context.verbatim | tokens.abbreviation)):
         message = f"A space is missing after this “{tokens.typed(i)}”."
         left, right = tokens.typed(i - 1), tokens.typed(i + 1)
         fixes = [f"{left}{tokens.typed(i)} {right}"]
         if tokens.folded(i) == "." and not tokens.capital[i + 1]:
             message = "This stop seems to stand for a space."
-            fixes = [f"{left} {right}", f"{left}. {right.title()}"]
+            fixes = [f"{left} {right}", f"{left}. {in_case(right, TITLE)}"]
+            if tokens.folded(i + 1).partition("’")[0] in SUBJECTS.split():
+                fixes.reverse()
+                message = "A space and a capital are missing after this stop."
         yield by_rule(
             tokens,
             (i - 1, i + 1),

@@ -75,12 +75,15 @@ def _in_one_sentence(
         & ~tokens.can_be(Part.PAST)
         & before(several)
     )
-    plural &= ~tokens.among("have do")
+    plural &= ~tokens.among("have do love like know want need hate own live")
     singular = before(one & first)
     present = plural | (third & singular & ~(tokens.can_be(Part.PLURAL) & before(context.is_name)))
     takes_object = after(tokens.among(f"{DETERMINERS} him them it me us"))
     only_verb = third & ~tokens.can_be(Part.PLURAL)
-    at = np.flatnonzero(before(tokens.among("and")) & ((past & takes_object) | only_verb))
+    at = np.flatnonzero(
+        before(tokens.among("and"))
+        & ((past & (takes_object | ~tokens.can_be(Part.PARTICIPLE))) | only_verb)
+    )
     subject = singular | (
         before(tokens.among(DETERMINERS) & first, 2) & before(tokens.can_be(Part.NOUN))
     )

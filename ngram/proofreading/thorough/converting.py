@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from ngram.arrays import Floats
-from ngram.proofreading.thorough.graph import FLOAT, HEAD_WIDTH, HIDDEN, INTEGER, Graph
+from ngram.proofreading.thorough.graph import FLOAT, HEAD_WIDTH, INTEGER, Graph
 from ngram.proofreading.thorough.operations import (
     FIX_PIECES,
+    HIDDEN,
     KEPT_FIXES,
     LEAST_TAGGED,
     NAMING_A_FIX,

@@ -11,7 +11,6 @@ from onnx import helper, numpy_helper
 from ngram.arrays import Floats
 
 HEAD_WIDTH = 64  # of attention, in both models
-HIDDEN = -1e9  # added to the attention scores of pieces that may not be seen
 # Processors without VNNI add pairs of products in 16 bits, which 8-bit weights could overflow.
 GREATEST_WEIGHT, GREATEST_INPUT, INPUT_ZERO = 63, 127, 128
 FLOAT, INTEGER = onnx.TensorProto.FLOAT, onnx.TensorProto.INT64

@@ -5,6 +5,7 @@ from enum import IntEnum
 FIX_PIECES = 16_384  # the encoder's commonest pieces, among which the tagger names a fix
 KEPT_FIXES, LEAST_TAGGED = 24, 0.03  # for each piece with at least this chance of an error
 LONGEST_WINDOW = 126  # pieces that the tagger reads at once, between its start and end marks
+HIDDEN = -1e9  # added to the attention scores of pieces that may not be seen
 START, PADDING, END = range(3)  # the encoder's special pieces
 _STRAIGHT = str.maketrans("“”‘’\xa0\t", "\"\"''  ")
 

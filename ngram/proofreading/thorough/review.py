@@ -10,14 +10,14 @@ import numpy as np
 from ngram.arrays import Floats, Ints
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.edits import Patch
-from ngram.proofreading.analysis.tokens import PAD, sum_near
+from ngram.proofreading.analysis.tokens import sum_near
 from ngram.proofreading.calibration import calibrated
 from ngram.proofreading.detections import Detection, chance_of, log_odds_of, merged
 from ngram.proofreading.english.error_types import WORDING, ErrorType
 from ngram.proofreading.findings import Evidence
 from ngram.proofreading.ranking.classifier import sigmoid
 from ngram.proofreading.ranking.explaining import MOST_SUGGESTIONS, times_as_likely
-from ngram.proofreading.ranking.habits import GROUPS
+from ngram.proofreading.ranking.habits import GROUPS, KNOWN_MISTAKES
 from ngram.proofreading.thorough.operations import LEAST_TAGGED, straightened
 from ngram.proofreading.thorough.proposing import Proposal, Proposer
 from ngram.proofreading.thorough.tagger import Tagger
@@ -36,7 +36,6 @@ BESIDE, AROUND = 2, 25  # tokens
 # Any word makes a text less likely, so only this share of an added or deleted word's own log
 # probability counts against it.
 OWN_SHARE = 0.5
-_KNOWN = (ErrorType.HOMOPHONE, ErrorType.APOSTROPHE, ErrorType.ADDRESS_COMMA)
 _TYPES = {rule: error_type for error_type, (rule, _) in WORDING.items()}
 _GROUP = {ErrorType[name]: group for group, names in GROUPS.items() for name in names.split()}
 
@@ -77,18 +76,16 @@ class ThoroughReview:
 
     def _tags(self, context: Context, text: str) -> dict[int, Ints]:
         """The tagger's record for each token that it doubts."""
-        starts = context.tokens.starts[PAD:-PAD]
+        token_at = context.tokens.token_at
         tags: dict[int, Ints] = {}
         lines = list(re.finditer(r"[^\n]+", text))
-        firsts = np.searchsorted(starts, [line.start() for line in lines]) + PAD
+        firsts = token_at([line.start() for line in lines])
         lines = [
             line for line, first in zip(lines, firsts, strict=True) if not context.foreign[first]
         ]
         for line, records in zip(lines, self._tagger.tag([line[0] for line in lines]), strict=True):
-            ends = np.searchsorted(
-                starts, [records["start"] + line.start(), records["end"] + line.start()]
-            )
-            for record, first, stop in zip(records, *(ends + PAD).tolist(), strict=True):
+            ends = token_at([records["start"] + line.start(), records["end"] + line.start()])
+            for record, first, stop in zip(records, *ends.tolist(), strict=True):
                 tags |= dict.fromkeys(range(first, stop), record)
         return tags
 
@@ -100,9 +97,9 @@ class ThoroughReview:
         proposed = {token: list(proposer.proposals(token, tag)) for token, tag in tags.items()}
         chances = sigmoid(tagged) * (tagged > UNTAGGED)
         nearby = np.maximum(sum_near(chances, AROUND) - sum_near(chances, BESIDE), 0)
-        starts, kept, places = tokens.starts[PAD:-PAD], [], []
+        kept, places = [], []
         for each in detections:
-            first, stop = (np.searchsorted(starts, [each.start, each.end]) + PAD).tolist()
+            first, stop = tokens.token_at([each.start, each.end]).tolist()
             odds, stage = (
                 float(tagged[first:stop].max(initial=UNTAGGED)),
                 each.terms and each.terms[0],
@@ -149,11 +146,13 @@ def _with_ranked(context: Context, ranked: Detection, proposals: list[Proposal])
 
 def _terms(context: Context, place: _Place) -> dict[str, float]:
     best, ranked, tokens = place.proposals[0], place.ranked, context.tokens
-    first, stop = np.searchsorted(tokens.starts[PAD:-PAD], [best.patch.start, best.patch.end]) + PAD
+    first, stop = tokens.token_at([best.patch.start, best.patch.end])
     agreed = ranked is not None and ranked.rule == best.rule
     # What a book does again and again is its style, unless it is a known mistake.
     words = tokens.word[first - (stop - first == 1) : stop + (stop - first == 1)][:3]
-    repeats = context.stats.phrase_counts(*words[:, None])[0] * (best.error_type not in _KNOWN)
+    repeats = context.stats.phrase_counts(*words[:, None])[0] * (
+        best.error_type not in KNOWN_MISTAKES
+    )
     return {
         "bias": 1.0,
         "tagger": place.tagged,

@@ -47,6 +47,8 @@ class Runtime:
     def _loaded(self, load: Callable[[Path], Item]) -> Item:
         try:
             return load(self._folder)
+        except (ImportError, MemoryError):
+            raise
         except Exception as error:  # the runtime's own share no base class
             shutil.rmtree(self._folder.parent, ignore_errors=True)
             raise NgramError(

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ngram.arrays import Floats, Ints
+from ngram.proofreading.thorough.operations import HIDDEN
 from ngram.proofreading.thorough.runtime import Runtime, grouped
 
 PIECES_BEFORE, PIECES_AFTER = 20, 5  # of context, on each side of what an edit changes
 BATCH_CHARACTERS = 4_000
-UNSEEN = -1e9
 
 
 class Question(NamedTuple):
@@ -61,7 +61,7 @@ class Verifier:
         inputs = {
             "pieces": padded([tree.pieces for tree in trees]),
             "positions": padded([tree.positions for tree in trees]).astype(np.float32),
-            "mask": np.where(visible & np.tri(width, dtype=bool), 0, UNSEEN).astype(np.float32),
+            "mask": np.where(visible & np.tri(width, dtype=bool), 0, HIDDEN).astype(np.float32),
             "asked": np.concatenate(
                 [np.add(tree.asked, n * width) for n, tree in enumerate(trees)]
             ),

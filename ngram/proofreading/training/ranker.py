@@ -11,7 +11,7 @@ from ngram.progress import note, stage
 from ngram.proofreading.english.lexicon import CLASSES
 from ngram.proofreading.findings import KINDS
 from ngram.proofreading.ranking.classifier import Classifier
-from ngram.proofreading.ranking.density import USUAL, Calibration
+from ngram.proofreading.ranking.density import USUAL, DensityCalibration
 from ngram.proofreading.ranking.features import LABELS
 from ngram.proofreading.ranking.ranker import KIND_OF_TYPE
 from ngram.proofreading.ranking.weights import TrainedNetworks
@@ -70,7 +70,7 @@ def fit_ranker(examples: Examples, rate: float, epochs: int) -> Classifier:
     return network
 
 
-def measure(ranker: Classifier, examples: Examples, rate: float) -> Calibration:
+def measure(ranker: Classifier, examples: Examples, rate: float) -> DensityCalibration:
     """How plain the ranker finds each kind of error, and how often clean text looks as plain."""
 
     def judged(rows: Ints) -> tuple[Floats, Ints]:
@@ -84,11 +84,11 @@ def measure(ranker: Classifier, examples: Examples, rate: float) -> Calibration:
 
     def counted(odds: Floats, kinds: Ints) -> Floats:
         return np.bincount(
-            kinds, Calibration(plain, plain, plain).plainness(odds, kinds), len(KINDS)
+            kinds, DensityCalibration(plain, plain, plain).plainness(odds, kinds), len(KINDS)
         )
 
     false = SAMPLE * counted(*judged(np.flatnonzero(examples.targets[:, 1] == 0)[::SAMPLE]))
-    return Calibration(plain, counted(odds, kinds) / len(kinds), false * rate / len(kinds))
+    return DensityCalibration(plain, counted(odds, kinds) / len(kinds), false * rate / len(kinds))
 
 
 def fit_continuation(books: Sequence[str]) -> Classifier:

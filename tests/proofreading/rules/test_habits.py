@@ -54,6 +54,8 @@ def either(marked, side):
         ("homophone", "They say [its>it’s] a long way to the “coast”."),
         ("homophone", "The ship lost all of [it’s>its] sails."),
         ("compound-modifier", "He wore a [well cut>well-cut] coat."),
+        ("possessive", "We drove to her [parents>parents’] house for “tea”."),
+        ("apostrophe-mark", "I [don.t>don’t] like the “plan”."),
         ("set-phrase", "They waited with [baited>bated] breath."),
         ("compound-modifier", "It was a [bone chilling>bone-chilling] scream."),
         ("question-tag", "“You brought the [tickets right>tickets, right]?”"),
@@ -98,6 +100,12 @@ def test_one_finding_mends_it_and_the_mended_text_is_left_alone(rule, marked):
         "We took the glimmerwort to market, and the glimmerworts sold well.",
         "He was an unfriendable man with a waterstone in his pocket.",
         "We were NOT going back.",
+        "She sent photo.jpg and notes.txt to @jennwrites at harvard.edu last night.",
+        "Everything he did seemed wrong.",
+        "The storm reached its peak around midnight.",
+        "We too go home at dusk.",
+        "She insisted he leave at once.",
+        "I saw a man carrying rope.",
     ],
 )
 def test_silent_on_todays_prose(text):
@@ -113,6 +121,11 @@ def test_a_name_spelled_two_ways_is_flagged_when_both_are_common():
     found = proofreader().check(text)
     assert [(each.text, each.suggestions) for each in found] == [("Katerine", ("Katarine",))] * 4
     assert not proofreader().check("We saw Katarine and Katerine there.\n" * 5)
+
+
+def test_a_misspelt_name_is_mended_with_its_own_capitals():
+    text = "We met McAllister there.\n" * 3 + "They met Mcalister at noon."
+    assert [each.suggestions for each in proofreader().check(text)] == [("McAllister",)]
 
 
 def test_spelling_follows_the_books_variety_and_the_word_list():
