@@ -19,7 +19,7 @@ from ngram.proofreading.english.error_types import ErrorType
 from ngram.proofreading.english.lexicon import STANDARD
 
 MOST_SPELLINGS = 5
-SOUNDS_ALIKE = 3.5  # the most that a misspelling costs when it sounds right
+SOUNDS_ALIKE = 1.5  # the most that a misspelling costs when it sounds right, and 1 for each edit
 MISSING_SPACE, JUMBLED = 3.0, 3.0
 COST_WEIGHT = 1.5  # nats of a word's frequency that one unit of an edit's cost is worth
 OWN_USE, ANY_USE, SECOND_WORD = 5, 2, 16  # log counts: a use in the book, a listed word, all words
@@ -132,7 +132,7 @@ class Speller:
         for each in dict.fromkeys([*closest, *farther[: 3 if closest else 6], *alike[:4]]):
             cost = edit_cost(word, each)
             if each in alike:
-                cost = min(cost - 0.5, SOUNDS_ALIKE + abs(len(word) - len(each)))
+                cost = min(cost - 0.5, SOUNDS_ALIKE + OSA.distance(word, each))
             if sorted(word) == sorted(each) and word[0] == each[0]:
                 cost = min(cost, JUMBLED)
             if cost < TOO_FAR and each != word:

@@ -8,6 +8,7 @@ import re
 from math import log, log1p
 
 import numpy as np
+from rapidfuzz.distance import OSA
 
 from ngram.proofreading.analysis.book_stats import AS_SPEAKER, CAPITAL_INSIDE, LOWER_USES, USES
 from ngram.proofreading.analysis.context import Context
@@ -26,6 +27,7 @@ CLOSENESS, CONTEXT = (-5.0, 8.0), (-7.0, 5.0)  # the ranges within which these t
 RECURRING_CONTEXT, HABITUAL_CLOSENESS = -2.5, -1.0
 SHORTEST_PART, STRESSED_FIRST = 3, 7  # letters; a word this short mostly stresses its first vowel
 SHORT_NAME = 6  # letters
+HABITUAL_EDITS = 2
 USUAL_COINAGES = 2e-4  # distinct, recurring, unlisted words for each word of a book with few
 COINAGE_PRIOR = 5_000  # words
 PROPER_SHARE = 0.3  # of its uses inside a sentence: a word with a capital so often may be meant
@@ -142,4 +144,5 @@ def _said_alike(word: str, meant: str) -> bool:
     """
     first, other = (set("".join(re.findall(f"[{VOWELS}]+", each)[:1])) for each in (word, meant))
     stressed = len(word) <= STRESSED_FIRST and first.isdisjoint(other)
-    return not stressed and word.count("y") <= meant.count("y")
+    near = OSA.distance(word, meant) <= HABITUAL_EDITS
+    return near and not stressed and word.count("y") <= meant.count("y")
