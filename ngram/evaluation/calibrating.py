@@ -35,7 +35,7 @@ PRIORS: dict[str, dict[str, float]] = {
         "repeats": -1.3,
         "habitual": 0.8,
         "coinages": -0.9,
-        "archaic y": -1,
+        "archaic y": -2.2,
         "obscure": -1.5,
         "uncommon": -3.5,
         "old usage": -0.6,
