@@ -8,10 +8,10 @@ import numpy as np
 from ngram.arrays import Bools, Ints
 from ngram.proofreading.analysis.tokens import Tokens, after, before, marked, sum_over
 from ngram.proofreading.english.edit_costs import unaccented
-from ngram.proofreading.english.lexicon import BASIC, OBSCURE, STANDARD, UNLISTED
+from ngram.proofreading.english.lexicon import BASIC, OBSCURE, STANDARD, UNLISTED, Part
 
 LONGEST_WORD, LONGEST_STUB = 40, 6  # letters; a stub is a word that trails off
-LONGEST_HEADING = 12  # words
+LONGEST_HEADING, LONGEST_LABEL = 12, 6  # words
 HEADING_CAPITALS = 0.7  # the least share of a heading's longer words that have one
 # Another language has at least this share of unlisted words, and at most this share of those below.
 FOREIGN_SHARE, ENGLISH_SHARE = 0.35, 0.06
@@ -117,7 +117,7 @@ def _odd_words(tokens: Tokens) -> Bools:
 
 
 def _headings(tokens: Tokens) -> Bools:
-    """Short paragraphs that are mostly capitalized and are not speech, or that name a chapter."""
+    """Short paragraphs that are mostly capitalized and are not speech, or that are titles."""
     paragraph, long = tokens.paragraph, tokens.is_word & (tokens.entry("length") > 3)
     words = sum_over(tokens.is_word, paragraph)
     capitalized = sum_over(long & tokens.capital, paragraph) >= HEADING_CAPITALS * sum_over(
@@ -126,5 +126,9 @@ def _headings(tokens: Tokens) -> Bools:
     ended = sum_over(after(tokens.is_end) & tokens.among(". ! ? ” ’ , … —"), paragraph) > 0
     first = before(tokens.is_end) & after(tokens.is_number | tokens.capital)
     named = sum_over(first & tokens.among("chapter part book act scene"), paragraph) > 0
-    headings: Bools = (words <= LONGEST_HEADING) & (named | (capitalized & ~ended))
+    # A title in sentence case, or an item of a list, has no mark, subject or verb.
+    clause = ~(tokens.is_word | tokens.is_end) | tokens.among("i we you he she it they")
+    clause |= (tokens.entry("tense") != 0) | tokens.can_be(Part.PAST)
+    label = (sum_over(clause, paragraph) == 0) & (words <= LONGEST_LABEL)
+    headings: Bools = (words <= LONGEST_HEADING) & (named | (capitalized & ~ended) | label)
     return headings

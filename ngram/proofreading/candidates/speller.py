@@ -27,6 +27,7 @@ OWN_USE, ANY_USE, SECOND_WORD = 5, 2, 16  # log counts: a use in the book, a lis
 LEAST_LOG_COUNTS = ((10, 8.0), (20, 6.5), (35, 4.5))
 RECURRING = 3  # uses, from which one of the book's own words may be what was meant
 MANY_NAMES = 1_500  # in a book with more, names are compared with capitalised words alone
+SMALL_WORD = 3  # letters
 LONG_WORD = 8  # letters; one this long may be three edits from the word meant
 COMMON_LOG_COUNT, PROPER_SHARE = 6, 0.3
 
@@ -78,7 +79,18 @@ class Speller:
                     for each in near
                 ]
             else:
-                found = [*self._near(word), *self._splits(word)]
+                found = list(self._near(word))
+                # A long word is seldom one edit from another by chance: backback is no compound.
+                words = self.vocabulary.words
+                slipped = len(word) >= LONG_WORD and any(
+                    OSA.distance(word, words[each.first]) == 1 for each in found
+                )
+                found += [
+                    each
+                    for each in self._splits(word)
+                    if not slipped
+                    or min(len(words[each.first]), len(words[each.second or 0])) <= SMALL_WORD
+                ]
             found.sort(key=lambda each: COST_WEIGHT * each.cost - self.commonness(each))
             self._found[word_id] = found[:MOST_SPELLINGS]
         return self._found[word_id]

@@ -77,7 +77,13 @@ class UnlistedWords:
             counts[[CAPITAL_INSIDE, AS_SPEAKER], entry].any() or recurs
         )
         proper = best is not None and easy and self._is_proper(best.first)
-        regular, rivalled = self._is_regular(word), respelt and (easy or closeness > 0)
+        british = respelt and word.replace("our", "or") == meant  # harbourmaster
+        regular, rivalled = (
+            self._is_regular(word),
+            respelt and not british and (easy or closeness > 0),
+        )
+        if regular and not rivalled:  # that its parts are words is what makes it a compound
+            closeness, ranker_odds = min(closeness, 0), min(ranker_odds, 0)
         habitual = easy and uses > 1 and closeness > HABITUAL_CLOSENESS and _said_alike(word, meant)
         glued = [
             self._joins[token - 1] and not tokens.spaced[token],

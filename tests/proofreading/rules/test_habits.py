@@ -100,6 +100,8 @@ def test_one_finding_mends_it_and_the_mended_text_is_left_alone(rule, marked):
         "We took the glimmerwort to market, and the glimmerworts sold well.",
         "He was an unfriendable man with a waterstone in his pocket.",
         "We were NOT going back.",
+        "Letter from home\n\nThe roof has fallen in again.",
+        "The harbourmaster stood apart from the others.",
         "She sent photo.jpg and notes.txt to @jennwrites at harvard.edu last night.",
         "Everything he did seemed wrong.",
         "The storm reached its peak around midnight.",
