@@ -24,6 +24,7 @@ from ngram.proofreading.detections import (
 from ngram.proofreading.english.lexicon import Part
 
 LONGEST_BEAT = 25  # tokens
+FEW, STYLE, BARELY_EVEN = 20, 2, 0.02  # beats; beats in 1,000 words; log odds
 # Old books tag speech with these, and today's editors do not.
 _GESTURES = (
     "nodded nods shrugged shrugs smiled smiles grinned grins frowned frowns winked winks smirked "
@@ -39,6 +40,13 @@ _REPORTING = (
 
 
 def check(context: Context) -> Iterator[Detection]:
+    """A writer who does it on every page may mean to, so then each is shown as barely even odds."""
+    found = list(_beats(context))
+    style = len(found) > FEW + STYLE * context.tokens.words / 1000
+    return (each._replace(log_odds=BARELY_EVEN) if style else each for each in found)
+
+
+def _beats(context: Context) -> Iterator[Detection]:
     tokens = context.tokens
     gesture, comma = tokens.among(_GESTURES), tokens.among(",")
     speaks = tokens.among(f"{SAYING} {ALSO_SAYING} {BARE_SAYING} {OTHER_FORMS} {_REPORTING}")

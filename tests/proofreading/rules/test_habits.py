@@ -159,3 +159,10 @@ def test_every_pattern_has_a_rule_and_fixes_that_are_words():
 )
 def test_a_misspelling_made_every_time_is_not_a_coinage(text, found):
     assert [each.suggestions[0] for each in proofreader().check(text)] == found
+
+
+def test_a_habit_on_every_page_is_still_found_each_time_but_less_surely():
+    beat = "Ilse frowned, “That is not my coat.”\n"
+    once, often = (proofreader().check(beat * times) for times in (1, 40))
+    assert [each.rule for each in often] == ["action-beat"] * 40
+    assert often[0].confidence < once[0].confidence
