@@ -18,7 +18,7 @@ _WAITER = """
 import os, subprocess, sys, time
 started = time.perf_counter()
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[2:]).pid, 0)
-open(sys.argv[1], "w").write(f"{time.perf_counter() - started} {usage.ru_maxrss}")
+open(sys.argv[1], "w").write(f"{time.perf_counter() - started} {usage.ru_maxrss} {sum(usage[:2])}")
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
@@ -29,6 +29,7 @@ class Measured(NamedTuple):
     seconds: float
     peak: int
     output: str
+    processor: float = 0  # seconds, its children's included
 
 
 def measure(
@@ -46,9 +47,10 @@ def measure(
         if done.returncode and not (done.returncode == 1 and "proofread" in command):
             problem = done.stderr.decode(errors="replace").strip()[-400:]
             raise click.ClickException(f"{' '.join(map(str, command))} failed: {problem}")
-        seconds, peak = figures.read_text().split()
+        seconds, peak, processor = figures.read_text().split()
     unit = 1 if sys.platform == "darwin" else 1024
-    return Measured(float(seconds), int(peak) * unit, (done.stdout or b"").decode(errors="replace"))
+    output = (done.stdout or b"").decode(errors="replace")
+    return Measured(float(seconds), int(peak) * unit, output, float(processor))
 
 
 def ngram_command(*arguments: object, stdout: Path | None = None) -> Measured:

@@ -5,8 +5,13 @@ from .api.building import count_ids as count_ids
 from .api.building import merge as merge
 from .api.building import update as update
 from .api.converting import export as export
+from .api.converting import export_counts as export_counts
 from .api.converting import import_arpa as import_arpa
+from .api.converting import import_counts as import_counts
 from .api.converting import prune as prune
+from .api.documents import score_documents as score_documents
+from .api.documents import write_document_scores as write_document_scores
+from .api.looking_up import lookup as lookup
 from .api.querying import predict as predict
 from .api.querying import sample as sample
 from .api.querying import score as score

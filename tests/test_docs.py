@@ -1,5 +1,6 @@
 """The examples in the docs run, and their links lead somewhere."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -9,6 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
+import ngram
+from ngram import kenlm
+from prose import story
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -34,6 +39,30 @@ def test_reading_a_model_with_only_zarr_and_scipy(tmp_path, monkeypatch, story_m
     exec(examples("docs/model-format.md"), read := {})
     assert (read["counts"] != story_model.counts()).nnz == 0
     np.testing.assert_array_equal(read["contexts"], story_model.contexts())
+
+
+def test_the_recipes(ngram_cli):
+    datasets = pytest.importorskip("pyarrow.dataset")
+    prose = story(400).splitlines()
+    junk = [" ".join(word[::-1] for word in line.split()) for line in prose]
+    crawl = [*prose[300:330], *junk[300:360]]
+    texts = {"trusted": prose[:200], "domain": prose[:200], "sample": prose[200:250] + junk[:150]}
+    for name, lines in {**texts, "crawl": crawl}.items():
+        Path(f"{name}.jsonl").write_text("\n".join(json.dumps({"text": line}) for line in lines))
+    ngram.export(ngram.count(texts=junk, output="junk", tokenizer="whitespace"), "base.arpa")
+    Path("sentences.txt").write_text("\n".join(prose[:100]), "utf-8")
+    Path("held-out.txt").write_text("\n".join(crawl), "utf-8")
+    page = (ROOT / "docs/recipes.md").read_text("utf-8")
+    for language, code in re.findall(r"```(sh|python)\n(.*?)```", page, re.S):
+        for line in code.splitlines() if language == "sh" else ():
+            ngram_cli(*line.split()[1:])
+        exec(code * (language == "python"), {})
+    assert datasets.dataset("kept").to_table()["text"].to_pylist() == crawl[:30]
+    selected = Path("selected.jsonl").read_text("utf-8").splitlines()
+    assert [json.loads(line)["text"] for line in selected] == crawl[:30]
+    base, adapted = kenlm.Model("base.arpa"), kenlm.Model("adapted.arpa")
+    assert "niboT" in adapted and "Tobin" in adapted
+    assert adapted.perplexity(prose[-1]) < base.perplexity(prose[-1]) / 10
 
 
 def test_the_tokenize_example(ngram_cli):

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 import click
@@ -27,6 +28,10 @@ def parse_counts(_: click.Context, __: click.Parameter, value: str | None) -> li
         raise click.BadParameter("give a whole number, or several such as 0,0,1") from None
 
 
+def is_counts_file(name: str, said: bool) -> bool:
+    return said or bool({".count", ".counts"} & set(PurePath(name.lower()).suffixes[-2:]))
+
+
 paths = click.argument("paths", nargs=-1, metavar="[PATH]...")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 model = click.option("--model", "-m", metavar="MODEL", help="A model.  [default: the bundled one]")
@@ -44,6 +49,19 @@ paragraphs = click.option(
     default="auto",
     show_default=True,
     help="Whether blank lines end paragraphs (wrapped), or every line is one (lines).",
+)
+field = click.option(
+    "--field",
+    metavar="NAME",
+    help="The field of JSON Lines or Parquet that holds the text.  [default: text]",
+)
+tokenizer_file = click.option(
+    "--tokenizer",
+    metavar="FILE",
+    help="The .model or tokenizer.json whose pieces are an imported or KenLM model's words.",
+)
+counts_file = click.option(
+    "--counts", is_flag=True, help="A file of counts, not ARPA.  [default: if named .counts]"
 )
 budget = together(
     click.option(

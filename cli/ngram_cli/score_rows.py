@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -18,8 +18,21 @@ LINE_COLUMNS = ("line", "log10_prob", "tokens", "unknown_words")
 TOKEN_COLUMNS = ("line", "token", "log10_prob", "order")
 
 
+class Printer:
+    """Standard output as a file of lines, each passed on as soon as it is written."""
+
+    def write(self, lines: bytes) -> int:
+        write_lines(lines)
+        sys.stdout.flush()
+        return len(lines)
+
+
 def show_rows(
-    model: Model, batches: Iterable[tuple[list[str], LineScores]], per_token: bool, as_json: bool
+    model: Model,
+    batches: Iterable[tuple[list[str], LineScores]],
+    per_token: bool,
+    as_json: bool,
+    write: Callable[[bytes], int],
 ) -> None:
     names, first = TOKEN_COLUMNS if per_token else LINE_COLUMNS, 1
     if as_json:
@@ -43,8 +56,7 @@ def show_rows(
         else:
             logs = _base_ten(scores.log_probs, as_json)
             columns = numbers.tolist(), logs, sizes.tolist(), scores.unknown.tolist()
-        write_lines("".join([row % values for values in zip(*columns, strict=True)]).encode())
-        sys.stdout.flush()
+        write("".join([row % values for values in zip(*columns, strict=True)]).encode())
 
 
 def _base_ten(log_probs: Floats, as_json: bool) -> list[str]:

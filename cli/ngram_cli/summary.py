@@ -26,15 +26,16 @@ def describe(about: dict[str, Any]) -> list[str]:
     if about.get("array_bytes"):
         shown["array_bytes"] = show_size(about["array_bytes"])
     for k, level in enumerate(shown.pop("levels", [])):
-        shown[f"order {k}"] = f"{level['ngrams']:,} n-grams"
+        name = f"{k + 1}-grams"
+        shown[name] = f"{level['ngrams']:,}"
         if "contexts" in level:
-            shown[f"order {k}"] += f" in {level['contexts']:,} contexts"
+            shown[name] += f" in {level['contexts']:,} contexts"
         if "discounts" in level:
-            discounts = " ".join(f"{discount:.3f}" for discount in level["discounts"])
+            discounts = ", ".join(f"{discount:.3f}" for discount in level["discounts"])
             fallback = (
                 " (the fallback: too few counts to estimate them)" * level["fallback_discounts"]
             )
-            shown[f"order {k}"] += f"; discounts {discounts}{fallback}"
+            shown[name] += f"; Kneser-Ney takes {discounts} off counts of 1, 2, 3+{fallback}"
     shown.pop("start_log10_prob", None)
     names = {
         "path": "model",
@@ -56,5 +57,7 @@ def show_built(path: str | None) -> None:
     about = info(path)
     for line in describe({key: value for key, value in about.items() if key != "format"}):
         click.echo(line)
-    click.echo("\nProofread with it:")
-    click.echo(printable(f"  ngram proofread --model {shlex.quote(about['path'])} draft.txt"))
+    folds_prose = about["tokenizer"] in ("bpe", "unigram", "char")
+    use, text = ("proofread", "draft.txt") if folds_prose else ("score", "text.txt")
+    click.echo(f"\n{use.capitalize()} with it:")
+    click.echo(printable(f"  ngram {use} --model {shlex.quote(about['path'])} {text}"))

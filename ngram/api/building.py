@@ -1,8 +1,9 @@
 """Making sparse models: counting text or ids, adding text to a model, and merging models."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,14 +16,22 @@ from ngram.counting.execution.workspace import job_name
 from ngram.counting.pruning import thresholds
 from ngram.counting.recounting import Addend, check_addable
 from ngram.errors import NgramError
-from ngram.models.inputs import Paths, Texts, choose_tokenizer, corpus_sources, text_sources
+from ngram.models.inputs import (
+    Paths,
+    Texts,
+    choose_tokenizer,
+    corpus_sources,
+    text_sources,
+    token_lists,
+)
 from ngram.models.sparse.model import SparseModel, check_smoothing
 from ngram.places import PathLike, locate
 from ngram.progress import note
 from ngram.storage.manifest import Manifest
 from ngram.text.passages import ReadOptions
-from ngram.text.tokenization.tokenizer import BOUNDARY, IDS, WHITESPACE, IdTokenizer, Tokenizer
-from ngram.text.tokenization.training import MOST_READY_WORDS
+from ngram.text.tokenization.stream import reading_for
+from ngram.text.tokenization.tokenizer import BOUNDARY, WHITESPACE, IdTokenizer, Tokenizer
+from ngram.text.tokenization.training import DEFAULT_VOCAB, MOST_READY_WORDS
 
 
 def count(
@@ -31,41 +40,51 @@ def count(
     *,
     texts: Texts = None,
     order: int = 2,
-    vocab: int = 20_000,
-    tokenizer: Tokenizer | PathLike = "bpe",
+    vocab: int | None = None,
+    tokenizer: Tokenizer | PathLike | None = None,
     smoothing: str = "kneser-ney",
     prune: int | Sequence[int] = 0,
     encoding: str | None = None,
     paragraphs: str = "auto",
+    field: str | None = None,
     **resources: Unpack[Resources],
 ) -> SparseModel:
     """Count files and folders, or `texts` with one paragraph a line, or else the embedded corpus.
 
     `order` is the number of context tokens: 2 counts triples. `tokenizer` is a kind to train, a
-    tokenizer, or the path of a model that has one.
+    tokenizer, its file, or the path of a model that has one. It is `bpe` with a `vocab` of 20,000
+    unless given, or `whitespace` if the texts are lists of tokens.
     """
-    recipe, (kind, given) = _recipe(order, smoothing, prune), choose_tokenizer(tokenizer, vocab)
-    order, vocab = recipe.order, int(vocab)
+    recipe, (lists, texts) = _recipe(order, smoothing, prune), token_lists(texts)
+    size = DEFAULT_VOCAB if vocab is None else int(vocab)
+    if tokenizer is None:
+        tokenizer = "bpe" if lists is None else WHITESPACE
+    kind, given = choose_tokenizer(tokenizer, size)
+    if lists is not None and kind != WHITESPACE:
+        if given is None or paths != ():
+            raise NgramError("lists of tokens take no paths, and a whitespace or ready tokenizer")
+        ids = (given.public_ids(given.encode(tokens)) for tokens in lists)
+        settings: dict[str, Any] = {"order": order, "smoothing": smoothing, "prune": prune}
+        return count_ids(ids, output, tokenizer=given, **settings, **resources)
+    limited = vocab is not None and kind == WHITESPACE and not given
     with RunningJob(output, resources) as running:
-        sources, reading = corpus_sources(
-            paths, texts, ReadOptions(encoding, paragraphs, kind in (WHITESPACE, IDS))
-        )
-        job = _start(
-            running, recipe, job_name(sources, (order, vocab, kind, given and given.data, reading))
-        )
-        blocks, inputs = pipeline.read_text(job, sources, reading)
+        reading = reading_for(kind, ReadOptions(encoding, paragraphs, field=field))
+        sources, reading = corpus_sources(paths, lists or texts, reading)
+        options = recipe.order, size, limited, kind, given and given.data, reading
+        job = _start(running, recipe, job_name(sources, options))
+        blocks, inputs = pipeline.read_text(job, sources, reading, given)
         if not blocks:
             raise pipeline.empty_corpus()
-        chosen = given or pipeline.train_tokenizer(job, blocks, kind, vocab)
+        chosen = given or pipeline.train_tokenizer(job, blocks, kind, size, limited=limited)
         spills = pipeline.count_blocks(job, blocks, chosen)
-        return running.commit(*pipeline.build(job, chosen, spills, inputs))
+        return running.commit(*pipeline.build(job, chosen, spills, inputs, limited=limited))
 
 
 def count_ids(
     sequences: Iterable[ArrayLike],
     output: PathLike | None = None,
     *,
-    tokenizer: Tokenizer | int,
+    tokenizer: Tokenizer | PathLike | int,
     order: int = 2,
     smoothing: str = "kneser-ney",
     prune: int | Sequence[int] = 0,
@@ -74,16 +93,21 @@ def count_ids(
     """Count arrays of ids, where 0 ends a sentence, as does the end of each array.
 
     `tokenizer` is the one that the ids belong to, or just the size of the dictionary. Then each id
-    from 1 is an ordinary token, spelled as its decimal number.
+    from 1 is an ordinary token, spelled as its decimal number. A user's own tokenizer keeps its
+    ids, so with one of those its `boundary` ends a sentence.
     """
     recipe = _recipe(order, smoothing, prune)
-    if not isinstance(tokenizer, Tokenizer):
+    if isinstance(tokenizer, Tokenizer | str | os.PathLike):
+        if not (given := choose_tokenizer(tokenizer, DEFAULT_VOCAB)[1]):
+            raise NgramError("ids belong to a ready tokenizer, or to a dictionary of a given size")
+        tokenizer = given
+    else:
         if not isinstance(tokenizer, Integral) or not 2 <= tokenizer <= MOST_READY_WORDS:
             raise NgramError(f"a dictionary has from 2 to {MOST_READY_WORDS:,} ids")
         tokenizer = IdTokenizer(b"%d" % tokenizer)
     with RunningJob(output, resources) as running:
         job = _start(running, recipe, None)
-        spill = pipeline.count_ids(job, _sentences(sequences, tokenizer.vocab), tokenizer)
+        spill = pipeline.count_ids(job, _sentences(sequences, tokenizer), tokenizer)
         return running.commit(*pipeline.build(job, tokenizer, [spill]))
 
 
@@ -95,6 +119,7 @@ def update(
     texts: Texts = None,
     encoding: str | None = None,
     paragraphs: str = "auto",
+    field: str | None = None,
     **resources: Unpack[Resources],
 ) -> SparseModel:
     """Add text to a model, in place or as `output`.
@@ -109,7 +134,9 @@ def update(
         old = Addend.of(model, "updated")  # only now, when no other update can replace it
         tokenizer = old.tokenizer
         sources, reading = text_sources(
-            paths, texts, ReadOptions(encoding, paragraphs, tokenizer.ready)
+            paths,
+            texts,
+            reading_for(tokenizer.kind, ReadOptions(encoding, paragraphs, field=field)),
         )
         if not sources:
             raise NgramError("name the text to add to the model, or - for standard input")
@@ -118,13 +145,15 @@ def update(
         job = _start(
             running, _recipe(old.order, old.smoothing, 0), job_name(new, (old.data, reading))
         )
-        blocks, inputs = pipeline.read_text(job, new, reading, known)
+        blocks, inputs = pipeline.read_text(job, new, reading, tokenizer, known)
         if skipped := len(sources) - len(inputs):
             note(f"Skipped {skipped:,} of {len(sources):,} inputs, which the model has counted.")
         if not blocks and output is None:
             return running.model()
-        if tokenizer.kind == WHITESPACE:
-            tokenizer = pipeline.train_tokenizer(job, blocks, WHITESPACE, 0, tokenizer.data)
+        if tokenizer.kind == WHITESPACE and not old.limited:
+            tokenizer = pipeline.train_tokenizer(
+                job, blocks, WHITESPACE, DEFAULT_VOCAB, tokenizer.data
+            )
         spills = pipeline.count_blocks(job, blocks, tokenizer)
         return running.commit(*pipeline.build(job, tokenizer, spills, inputs, [old]))
 
@@ -157,8 +186,8 @@ def _recipe(order: int, smoothing: str, prune: int | Sequence[int]) -> pipeline.
     return pipeline.CountOptions(int(order), smoothing, thresholds(prune, int(order)))
 
 
-def _sentences(sequences: Iterable[ArrayLike], vocab: int) -> Iterator[Ints]:
-    end, inside = np.array([BOUNDARY], np.uint32), 0
+def _sentences(sequences: Iterable[ArrayLike], tokenizer: Tokenizer) -> Iterator[Ints]:
+    end, inside, vocab = np.array([BOUNDARY], np.uint32), 0, tokenizer.vocab
     for sequence in [sequences] if getattr(sequences, "ndim", 0) == 1 else sequences:
         ids = np.asarray(sequence)
         if ids.ndim != 1 or (
@@ -167,9 +196,10 @@ def _sentences(sequences: Iterable[ArrayLike], vocab: int) -> Iterator[Ints]:
             raise NgramError(
                 f"each sequence must be a row of whole numbers from 0 to {vocab - 1:,}"
             )
+        ids = tokenizer.internal_ids(ids)
         inside += int(np.count_nonzero(ids[:-1] == BOUNDARY))
         yield ids
         if not ids.size or ids[-1] != BOUNDARY:
             yield end
-    if inside:
+    if inside and not tokenizer.raw:
         note(f"Id 0 ended {inside:,} sentences. If it is one of your tokens, add 1 to every id.")

@@ -1,9 +1,7 @@
-"""One model from another: pruned, exported to ARPA, or imported from it."""
+"""One model from another: pruned, or exported to and imported from ARPA and count files."""
 
-import glob
-import os
-import sys
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -12,10 +10,12 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ngram.api.job import Resources, RunningJob
+from ngram.api.job import Resources, RunningJob, scratch_for
 from ngram.arrays import Bools, Ints
 from ngram.budget import parse_size, show_size
 from ngram.counting import pipeline
+from ngram.counting.count_files import read_counts, write_counts
+from ngram.counting.execution.workers import Workers
 from ngram.counting.pruning import thresholds
 from ngram.counting.recounting import check_has_counts
 from ngram.errors import NgramError
@@ -23,46 +23,77 @@ from ngram.models.arpa.parsing import ArpaFile
 from ngram.models.arpa.reading import read_arpa
 from ngram.models.arpa.writing import exportable, write_arpa
 from ngram.models.loading import ModelLike, as_model
+from ngram.models.mixture import Mixture
 from ngram.models.sparse import entropy
+from ngram.models.sparse.backoff import write_backoff_model
 from ngram.models.sparse.model import SparseModel
-from ngram.places import PathLike, is_remote, locate, remove_folder, whole_file
+from ngram.places import PathLike, locate, remove_folder
 from ngram.progress import note
 from ngram.storage.arrays import Draft, Stored
+from ngram.storage.files import output_file
 from ngram.storage.levels import LevelSlice
 from ngram.storage.manifest import Files, Manifest
-from ngram.storage.output import reserved
-from ngram.text.sources import COMPRESSORS, STANDARD_INPUT, Source, find_sources
+from ngram.text.sources import STANDARD_INPUT, Source, find_sources
 
 NEAR_ENOUGH = 0.9  # of the size asked for
 KENLM_HIGHEST_ORDER = 5  # its default KENLM_MAX_ORDER of 6 counts the predicted token too
 
 
-def export(model: ModelLike, output: PathLike, *, force: bool = False) -> None:
+def export(
+    model: ModelLike, output: PathLike, *, force: bool = False, scratch: PathLike | None = None
+) -> None:
     """Write a model as ARPA: compressed if the name says so, and to standard output for `-`."""
-    sparse = exportable(as_model(model))
-    if sparse.tokenizer.ready and b"\n<UNK>\n" in b"\n" + sparse.tokenizer.data:
-        note("This model has the word <UNK>, which KenLM takes for <unk>: count the text again.")
+    model = as_model(model)
     with ExitStack() as stack:
-        file = sys.stdout.buffer
-        if output != STANDARD_INPUT:
-            path = locate(output)
-            _check_replaceable(path, force)
-            if not is_remote(path) and not path.parent.is_dir():
-                raise NgramError(f"{path.parent}: no such folder")
-            stack.enter_context(reserved(path))
-            _remove_partial_files(path)
-            file = stack.enter_context(whole_file(path))
-            if compressor := COMPRESSORS.get(path.suffix.lower()):
-                level = {"preset": 1} if path.suffix.lower() == ".xz" else {"compresslevel": 3}
-                file = stack.enter_context(compressor(file, "wb", **level))
+        sparse = model if isinstance(model, Mixture) else exportable(model)
+        if sparse.tokenizer.ready and b"\n<UNK>\n" in b"\n" + sparse.tokenizer.data:
+            note(
+                "This model has the word <UNK>, which KenLM takes for <unk>: count the text again."
+            )
+        check = partial(_check_kind, re.compile(rb"\\data\\"), "an ARPA file")
+        file = stack.enter_context(output_file(output, force, check))
+        if isinstance(sparse, Mixture):
+            folder = stack.enter_context(scratch_for(output, scratch))
+            joined = stack.enter_context(_joined(sparse, folder, Workers(model.budget)))
+            sparse = SparseModel(joined, None, model.budget)
         write_arpa(sparse, file)
     if not sparse.tokenizer.ready:
         note(
             "The words of this file are subword pieces: pass KenLM's input through"
-            f" `ngram tokenize --model {sparse.path}`."
+            f" `ngram tokenize --model {model}`."
         )
     if not sparse.tokenizer.ready or not 0 < sparse.order <= KENLM_HIGHEST_ORDER:
         note(f"Stock KenLM loads only our orders 1 to {KENLM_HIGHEST_ORDER}.")
+
+
+def export_counts(model: ModelLike, output: PathLike, *, force: bool = False) -> None:
+    """Write every n-gram with its count, as SRILM's `ngram-count -write` does."""
+    counted = as_model(model)
+    if not isinstance(counted, SparseModel):
+        raise NgramError(f"{counted} has no counts to write: its kind is {counted.kind}")
+    counted.check_counts()
+    check = partial(_check_kind, re.compile(rb"\A[^\t\n]+\t\d+\r?\n"), "a file of counts")
+    with output_file(output, force, check) as file:
+        write_counts(counted.stored, file)
+
+
+def import_counts(
+    counts: PathLike,
+    output: PathLike | None = None,
+    *,
+    encoding: str | None = None,
+    **resources: Unpack[Resources],
+) -> SparseModel:
+    """Read a file of n-grams and their counts into a model of ready-made words."""
+    if counts != STANDARD_INPUT and locate(counts).is_dir():
+        raise NgramError(f"{counts} is a folder, not a file of counts")
+    source = find_sources([counts])[0]
+    with RunningJob(output, {**resources, "scheduler": None}) as running:
+        draft = Draft(running.output.draft)
+        tokenizer, attrs = read_counts(source, encoding, draft, *running.start(None))
+        return running.commit(
+            *pipeline.with_tokenizer(running.output.draft, tokenizer, [], attrs, draft.files)
+        )
 
 
 def import_arpa(
@@ -97,38 +128,78 @@ def prune(
     """Drop n-grams seen at most `counts` times, or those that matter least to fit in `size`."""
     if (counts is None) == (size is None):
         raise NgramError("prune by either --counts or --size")
-    with RunningJob(output, resources) as running:
+    with RunningJob(output, {**resources, "scheduler": None}) as running:
         with Stored(model) as stored:
-            check_has_counts(stored, "pruned")
-            if counts is not None:
+            if counts is None:
+                drafted = _pruned_to_size(stored, parse_size(size or 0), running)
+            else:
+                check_has_counts(stored, "pruned by --counts, only by --size")
                 limits = thresholds(counts, stored.attrs["order"])
                 if not any(limits):
                     raise NgramError("these counts would drop nothing: give 1 or more")
                 drafted = pipeline.pruned_by_count(
                     stored, limits, running.output.draft, running.budget.threads
                 )
-            else:
-                drafted = _pruned_to_size(stored, parse_size(size or 0), running)
         return running.commit(*drafted)
 
 
-def _pruned_to_size(stored: Stored, size: int, running: RunningJob) -> tuple[dict[str, Any], Files]:
-    """Only writing tells how well a model compresses, so home in on the size by trying."""
-    budget, ngrams = running.budget, stored.attrs["ngrams"]
-    entropy.check_room(ngrams, budget.spare)
-    grades = entropy.grade_ngrams(
-        SparseModel(stored, "kneser-ney", replace(budget, memory=budget.memory - ngrams))
+def _joined(mixture: Mixture, scratch: Path, workers: Workers) -> Stored:
+    """One backoff model, in the scratch folder, with the n-grams of all a mixture's parts."""
+    ngrams = (
+        ids[batch]
+        for part, ids in list(mixture.sparse_parts())
+        for k in range(1, part.order + 1)
+        for batch in part.ngrams(k, entropy.AT_ONCE)
     )
+    folder = scratch / "joined" / "data-0"
+    drafted = write_backoff_model(mixture, ngrams, folder, scratch, workers)
+    return Stored(pipeline.as_scratch_model(folder, *drafted))
+
+
+def _pruned_to_size(stored: Stored, size: int, running: RunningJob) -> tuple[dict[str, Any], Files]:
+    if stored.attrs["kind"] != "mixture" and stored.attrs.get("smoothing") != "backoff":
+        check_has_counts(stored, "pruned")
+        return _search_for_size(stored, size, running, None)
+    room = running.start(None)
+    if stored.attrs["kind"] != "mixture":
+        return _search_for_size(stored, size, running, room)
+    mixture = Mixture.open(stored, running.budget)
+    mixture.path = stored.path
+    with _joined(mixture, *room) as joined:
+        return _search_for_size(joined, size, running, room)
+
+
+def _search_for_size(
+    stored: Stored, size: int, running: RunningJob, room: tuple[Path, Workers] | None
+) -> tuple[dict[str, Any], Files]:
+    """Only writing tells how well a model compresses, so home in on the size by trying.
+
+    A model with no counts is sorted again, for which it needs `room`.
+    """
+    budget, ngrams, folder = running.budget, stored.attrs["ngrams"], running.output.draft
+    entropy.check_room(ngrams, budget.spare)
+    smoothing, how = None if room else "kneser-ney", f"relative entropy to {show_size(size)}"
+    model = SparseModel(stored, smoothing, replace(budget, memory=budget.memory - ngrams))
+    grades = entropy.grade_ngrams(model)
+
+    def write(least: int) -> tuple[dict[str, Any], Files]:
+        remove_folder(folder)
+        if room is None:
+            keep = partial(_graded_at_least, grades, least)
+            return pipeline.pruned(stored, keep, how, folder, budget.threads)
+        attrs, files = write_backoff_model(model, _kept(model, grades, least), folder, *room)
+        return {
+            **attrs,
+            "pruned": ", then ".join(filter(None, [stored.attrs["pruned"], how])),
+        }, files
+
     kept = entropy.kept_at_each_grade(grades)
     too_large, fits = -1, entropy.GRADES
     tried = [(0, 0), (stored.manifest.disk_bytes, ngrams)]  # bytes and n-grams
     while True:
         aim = np.interp(size, *np.array(sorted(tried)).T)
         least = int(np.clip((kept > aim).sum(), too_large + 1, min(fits, entropy.GRADES - 1)))
-        remove_folder(running.output.draft)
-        keep = partial(_graded_at_least, grades, least)
-        how = f"relative entropy to {show_size(size)}"
-        drafted = pipeline.pruned(stored, keep, how, running.output.draft, budget.threads)
+        drafted = write(least)
         disk = Manifest(running.output.path, *drafted, stored.manifest.data).disk_bytes
         tried.append((disk, int(kept[least])))
         if disk <= size and (least in (fits, too_large + 1) or disk > NEAR_ENOUGH * size):
@@ -142,22 +213,18 @@ def _graded_at_least(grades: list[Ints], least: int, k: int, first: int, rows: L
     return grades[k][first : first + len(rows["indices"])] >= least
 
 
-def _remove_partial_files(path: Path) -> None:
-    """Those that `whole_file` was writing when earlier exports to this path were killed."""
-    if not is_remote(path):
-        for left in path.parent.glob(f".{glob.escape(path.name[:200])}.{'[0-9a-f]' * 8}"):
-            with suppress(OSError):
-                left.unlink()
+def _kept(model: SparseModel, grades: list[Ints], least: int) -> Iterator[Ints]:
+    for k in range(1, model.order + 1):
+        done = 0
+        for ngrams in model.ngrams(k, entropy.AT_ONCE):
+            yield ngrams[grades[k][done : done + len(ngrams)] >= least]
+            done += len(ngrams)
 
 
-def _check_replaceable(path: Path, force: bool) -> None:
-    if not (path.exists() if is_remote(path) else os.path.lexists(path)):
-        return
+def _check_kind(sign: re.Pattern[bytes], kind: str, path: Path) -> None:
     start, hint = b"", "" if path.is_file() or path.is_dir() else ": -o - is standard output"
     if path.is_file():
         with suppress(NgramError), Source(str(path), path).open() as content:
             start = content.read(1024)
-    if b"\\data\\" not in start:
-        raise NgramError(f"{path} exists and is not an ARPA file, so it will not be replaced{hint}")
-    if not force:
-        raise NgramError(f"{path} exists: use --force to replace it")
+    if not sign.search(start):
+        raise NgramError(f"{path} exists and is not {kind}, so it will not be replaced{hint}")

@@ -1,7 +1,9 @@
 """The output, workers and scratch folder of a job that makes a model."""
 
-from contextlib import ExitStack
+import tempfile
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
+from secrets import token_hex
 from typing import Any, TypedDict, cast
 
 from ngram.budget import DEFAULT_MEMORY, Budget
@@ -9,9 +11,11 @@ from ngram.counting.execution.workers import Workers
 from ngram.counting.execution.workspace import workspace
 from ngram.models.loading import open_stored
 from ngram.models.sparse.model import SparseModel
-from ngram.places import PathLike
+from ngram.models.views.library_ids import public
+from ngram.places import PathLike, locate
 from ngram.storage.manifest import Files
 from ngram.storage.output import claim
+from ngram.text.sources import STANDARD_INPUT
 
 
 class Resources(TypedDict, total=False):
@@ -52,4 +56,11 @@ class RunningJob(ExitStack):
         return self.model()
 
     def model(self) -> SparseModel:
-        return cast(SparseModel, open_stored(self.output.path, None, self.budget))
+        return public(cast(SparseModel, open_stored(self.output.path, None, self.budget)))
+
+
+def scratch_for(output: PathLike, scratch: PathLike | None) -> AbstractContextManager[Path]:
+    """A scratch folder for a job whose output is one file, or standard output."""
+    if output == STANDARD_INPUT:
+        return workspace(Path(tempfile.gettempdir()) / f"ngram-{token_hex(8)}", scratch)
+    return workspace(locate(output), scratch)

@@ -1,22 +1,22 @@
 """Asking a model about text: scores, tokens, predictions and samples."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ngram.arrays import Ints
-from ngram.budget import Budget
 from ngram.errors import NgramError
 from ngram.models import predicting, sampling, scoring
-from ngram.models.base import Model, NgramModel
-from ngram.models.inputs import Paths, Texts, as_texts, text_sources
+from ngram.models.base import Model
+from ngram.models.inputs import Paths, Texts, as_texts, text_sources, token_lists
 from ngram.models.loading import ModelLike, as_model
 from ngram.models.predicting import Prediction
 from ngram.models.scoring import LineScores, Score
 from ngram.progress import note, stage
 from ngram.text.passages import ReadOptions, read_lines
-from ngram.text.tokenization.stream import Tokens, as_lines, token_stream
-from ngram.text.tokenization.tokenizer import check_text
+from ngram.text.tokenization.stream import Tokens, as_lines, encode_list, reading_for, token_stream
+from ngram.text.tokenization.tokenizer import TokenList, check_text, is_token_list
 
 
 def score(
@@ -26,6 +26,7 @@ def score(
     texts: Texts = None,
     encoding: str | None = None,
     paragraphs: str = "auto",
+    field: str | None = None,
     bos: bool = True,
     eos: bool = True,
 ) -> Score:
@@ -34,21 +35,22 @@ def score(
     Without `bos` a paragraph's first token has no context, and without `eos` its end is not scored.
     """
     model = as_model(model)
-    stream = _stream(paths, texts, model, ReadOptions(encoding, paragraphs), "Scoring")
+    stream = _stream(paths, texts, model, ReadOptions(encoding, paragraphs, field=field), "Scoring")
     return scoring.score_stream(model, stream, bos, eos)
 
 
 def score_batch(
-    lines: Iterable[str], model: ModelLike = None, *, bos: bool = True, eos: bool = True
+    lines: Iterable[str | TokenList], model: ModelLike = None, *, bos: bool = True, eos: bool = True
 ) -> LineScores:
-    """The score of each string, and of each of its tokens."""
-    given = list(as_texts(lines))
-    for line in given:
-        check_text(line)
-    bare = [line.removesuffix("\n") for line in given]
-    scores = scoring.score_batch(as_model(model), bare, bos, eos)
+    """The score of each string or list of tokens, and of each of its tokens."""
+    given, model = list(as_texts(lines)), as_model(model)
+    bare = [line.removesuffix("\n") if isinstance(line, str) else line for line in given]
+    for line in bare:
+        if not is_token_list(line):
+            check_text(line)
+    scores = scoring.score_batch(model, bare, bos, eos)
     scoring.note_impossible(int(np.isneginf(scores.token_log_probs).sum()))
-    return scores
+    return replace(scores, tokens=model.tokenizer.public_ids(scores.tokens))
 
 
 def score_lines(
@@ -56,18 +58,20 @@ def score_lines(
     model: ModelLike = None,
     *,
     encoding: str | None = None,
+    field: str | None = None,
     bos: bool = True,
     eos: bool = True,
 ) -> Iterator[tuple[list[str], LineScores]]:
     """Every line of the files, blank ones too, with its scores, in batches as they arrive."""
     model, impossible = as_model(model), 0
+    reading = reading_for(model.tokenizer.kind, ReadOptions(encoding, field=field))
     with stage("Scoring") as progress:
-        for source in text_sources(paths, None, ReadOptions())[0]:
+        for source in text_sources(paths, None, reading)[0]:
             progress.detail = source.name
-            for lines in read_lines(source, ReadOptions(encoding, ready=model.tokenizer.ready)):
+            for lines in read_lines(source, reading):
                 scores = scoring.score_batch(model, lines, bos, eos)
                 impossible += int(np.isneginf(scores.token_log_probs).sum())
-                yield lines, scores
+                yield lines, replace(scores, tokens=model.tokenizer.public_ids(scores.tokens))
     scoring.note_impossible(impossible)
 
 
@@ -78,32 +82,43 @@ def tokenize(
     texts: Texts = None,
     encoding: str | None = None,
     paragraphs: str = "auto",
+    field: str | None = None,
 ) -> Iterator[Ints]:
-    """The token ids that `count` would count, in consecutive arrays. 0 ends each paragraph."""
-    for tokens in _stream(
-        paths, texts, as_model(model), ReadOptions(encoding, paragraphs), "Tokenizing"
-    ):
-        yield tokens.ids
+    """The token ids that `count` would count, in consecutive arrays, boundaries included."""
+    model, reading = as_model(model), ReadOptions(encoding, paragraphs, field=field)
+    for tokens in _stream(paths, texts, model, reading, "Tokenizing"):
+        yield model.tokenizer.public_ids(tokens.ids)
 
 
-def tokenize_to_lines(
-    paths: Paths, model: ModelLike = None, *, encoding: str | None = None, paragraphs: str = "auto"
-) -> Iterator[bytes]:
+def tokenize_to_lines(paths: Paths, model: ModelLike, reading: ReadOptions) -> Iterator[bytes]:
     """The same tokens as UTF-8 pieces with spaces between, one paragraph a line."""
     model = as_model(model)
-    for tokens in _stream(paths, None, model, ReadOptions(encoding, paragraphs), "Tokenizing"):
+    for tokens in _stream(paths, None, model, reading, "Tokenizing"):
         yield as_lines(tokens, model.tokenizer)
 
 
 def predict(
-    prompt: str = "", model: ModelLike = None, *, top: int = 10, words: bool = False
+    prompt: str = "",
+    model: ModelLike = None,
+    *,
+    top: int = 10,
+    words: bool = False,
+    complete: bool = False,
 ) -> list[Prediction]:
-    """The likeliest tokens, or whole `words`, to follow the beginning of a paragraph."""
+    """The likeliest tokens, or whole `words`, to follow the beginning of a paragraph.
+
+    With `complete`, they are the words that finish the prompt's last, partly typed one.
+    """
     if top < 1:
         raise NgramError("--top must be at least 1")
-    model = as_model(model)
-    search = predicting.next_words if words else predicting.next_tokens
-    return search(model, _prompt_tokens(model, prompt), top)
+    model, typed = as_model(model), ""
+    if complete:
+        check_text(prompt)
+        prompt, typed = predicting.split_typed(model.tokenizer, prompt)
+    if not (words or complete):
+        return predicting.next_tokens(model, _prompt_tokens(model, prompt), top)
+    spaced = prompt.endswith(" ") or not typed
+    return predicting.next_words(model, _prompt_tokens(model, prompt), top, typed, spaced)
 
 
 def sample(
@@ -140,6 +155,8 @@ def _prompt_tokens(model: Model, prompt: str) -> Ints:
 def _stream(
     paths: Paths, texts: Texts, model: Model, reading: ReadOptions, doing: str
 ) -> Iterator[Tokens]:
-    sources, reading = text_sources(paths, texts, reading)
-    budget = model.budget if isinstance(model, NgramModel) else Budget.of()
-    return token_stream(sources, model.tokenizer, reading, min(budget.threads, 4), doing)
+    tokenizer, (lists, texts) = model.tokenizer, token_lists(texts)
+    if lists is not None and not tokenizer.ready and paths == ():
+        return (encode_list(tokenizer, tokens) for tokens in lists)
+    sources, reading = text_sources(paths, lists or texts, reading_for(tokenizer.kind, reading))
+    return token_stream(sources, tokenizer, reading, min(model.budget.threads, 4), doing)

@@ -25,6 +25,7 @@ from ngram.progress import note, stage
 from ngram.storage.arrays import Draft, Stored
 from ngram.storage.manifest import Files, Manifest
 from ngram.storage.tokenizers import stored_tokenizer, tokenizer_parts
+from ngram.text.datasets import slices
 from ngram.text.passages import ReadOptions
 from ngram.text.sources import Source
 from ngram.text.tokenization.tokenizer import Tokenizer, open_tokenizer
@@ -54,17 +55,27 @@ class Job:
     workers: Workers
 
 
-def read_text(
-    job: Job, sources: Sequence[Source], reading: ReadOptions, known: Iterable[str] = ()
-) -> tuple[list[Block], list[Input]]:
-    """The blocks and records of the sources, less any stream whose hash is `known`."""
-    if not job.workers.local:
+def shared_among(workers: Workers, sources: Sequence[Source], reading: ReadOptions) -> list[Source]:
+    """The sources as any worker can open them, with large datasets in slices."""
+    if not workers.local:
         if streams := [source.name for source in sources if not source.repeatable]:
             raise NgramError(f"Dask's workers cannot read {streams[0]}: save it to a file")
         sources = [
             replace(source, path=source.path and source.path.absolute()) for source in sources
         ]
-    parcels, workers, known = make_parcels(sources), job.workers, set(known)
+    return [part for source in sources for part in slices(source, reading.field, reading.encoding)]
+
+
+def read_text(
+    job: Job,
+    sources: Sequence[Source],
+    reading: ReadOptions,
+    tokenizer: Tokenizer | None,
+    known: Iterable[str] = (),
+) -> tuple[list[Block], list[Input]]:
+    """The blocks and records of the sources, less any stream whose hash is `known`."""
+    workers, known = job.workers, set(known)
+    parcels = make_parcels(shared_among(workers, sources, reading))
     receipts: list[Receipt] = []
     with stage("Reading", sum(parcel.size for parcel in parcels)) as progress:
         # One huge file is one parcel, and opening tiny files holds the GIL. So one thread reads
@@ -72,13 +83,15 @@ def read_text(
         alone = workers.local and (len(parcels) == 1 or progress.total < TINY_FILE * len(sources))
         threads = workers.budget.threads if alone else 1
         advance = progress.advance if workers.local else None
-        task = partial(_read, reading, job.scratch, threads, advance)
+        task = partial(
+            _read, reading, tokenizer if reading.raw else None, job.scratch, threads, advance
+        )
         for parcel, receipt in zip(
             parcels, (map if alone else workers.map)(task, parcels), strict=True
         ):
             if not workers.local:
                 progress.advance(parcel.size, Path(parcel.sources[-1].name).name)
-            if not known.issuperset(each.content for each in receipt.inputs):
+            if not receipt.inputs or not known.issuperset(each.content for each in receipt.inputs):
                 receipts.append(receipt)
     layouts = sum((Counter(receipt.layouts) for receipt in receipts), Counter[str]())
     blocks = [block for receipt in receipts for block in receipt.blocks]
@@ -90,13 +103,20 @@ def read_text(
 
 
 def train_tokenizer(
-    job: Job, blocks: Sequence[Block], kind: str, vocab: int, known: bytes = b""
+    job: Job,
+    blocks: Sequence[Block],
+    kind: str,
+    vocab: int,
+    known: bytes = b"",
+    limited: bool = False,
 ) -> Tokenizer:
     """Train one, unless an earlier run did. Ready-made words are added to those `known`."""
     path = job.scratch / "tokenizer"
     if not path.exists():
         paths = [job.scratch / block.name for block in blocks]
-        job.workers.run(partial(_train, paths, kind, vocab, job.workers.budget, known, path))
+        job.workers.run(
+            partial(_train, paths, kind, vocab, job.workers.budget, known, limited, path)
+        )
     return open_tokenizer(kind, path.read_bytes())
 
 
@@ -130,6 +150,7 @@ def build(
     spills: Sequence[Spill],
     inputs: Sequence[Input] = (),
     models: Sequence[Addend] = (),
+    limited: bool = False,
 ) -> tuple[dict[str, Any], Files]:
     """Draft the model of the spilled runs and the counts of any earlier `models` together."""
     spills = [
@@ -147,13 +168,26 @@ def build(
         whole, layout, folder, job.scratch, job.workers.beside(layout.vocab)
     )
     attrs = describe(job.order, job.smoothing, whole.tokens, levels)
+    if limited or any(model.limited for model in models):
+        attrs["limited"] = True
     attrs, files = with_tokenizer(folder, tokenizer, inputs, attrs, files)
     if pruning:
-        with whole_file(folder.parent / "zarr.json") as file:
-            file.write(Manifest(folder.parent, attrs, files, folder.name).to_json())
-        task = partial(_prune_path, folder.parent, job.prune, job.draft, job.workers.budget.threads)
+        task = partial(
+            _prune_path,
+            as_scratch_model(folder, attrs, files),
+            job.prune,
+            job.draft,
+            job.workers.budget.threads,
+        )
         attrs, files = job.workers.run(task)
     return attrs, files
+
+
+def as_scratch_model(folder: Path, attrs: dict[str, Any], files: Files) -> Path:
+    """Make a draft a model where it lies, for a later step to open."""
+    with whole_file(folder.parent / "zarr.json") as file:
+        file.write(Manifest(folder.parent, attrs, files, folder.name).to_json())
+    return folder.parent
 
 
 def empty_corpus() -> NgramError:
@@ -208,18 +242,25 @@ def pruned_by_count(
 
 def _read(
     reading: ReadOptions,
+    tokenizer: Tokenizer | None,
     scratch: Path,
     threads: int,
     advance: Callable[[float, str], None] | None,
     parcel: Parcel,
 ) -> Receipt:
-    return read_parcel(parcel, reading, scratch, threads, advance or (lambda *_: None))
+    return read_parcel(parcel, reading, tokenizer, scratch, threads, advance or (lambda *_: None))
 
 
 def _train(
-    blocks: list[Path], kind: str, vocab: int, budget: Budget, known: bytes, path: Path
+    blocks: list[Path],
+    kind: str,
+    vocab: int,
+    budget: Budget,
+    known: bytes,
+    limited: bool,
+    path: Path,
 ) -> None:
-    tokenizer = train(map(load_counts, blocks), kind, vocab, budget, known)
+    tokenizer = train(map(load_counts, blocks), kind, vocab, budget, known, limited)
     with whole_file(path) as file:
         file.write(tokenizer.data)
 

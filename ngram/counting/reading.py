@@ -1,7 +1,8 @@
 """The one pass over the text: sources to blocks of word ids in scratch files.
 
 Blocks do not depend on the tokenizer, so that it can be trained on all of them. Their edges depend
-on the text alone, so that no budget can change the tokenizer.
+on the text alone, so that no budget can change the tokenizer. A user's own tokenizer does not read
+our words, so for one of those a block holds tokens.
 """
 
 import json
@@ -17,8 +18,11 @@ from ngram.arrays import Ints
 from ngram.counting.execution.scratch import load_arrays, save_arrays
 from ngram.counting.inputs import Input
 from ngram.places import whole_file
-from ngram.text.passages import Passage, Reader, ReadOptions, read_passages
+from ngram.text.datasets.records import Slice
+from ngram.text.passages import Passage, Reader, ReadOptions, content_hash, read_passages
 from ngram.text.sources import Source
+from ngram.text.tokenization.external.base import ExternalTokenizer
+from ngram.text.tokenization.tokenizer import Tokenizer, id_type
 from ngram.text.tokenization.words import Spellings, split_points
 from ngram.threads import in_order
 
@@ -69,6 +73,7 @@ def make_parcels(sources: Sequence[Source]) -> list[Parcel]:
 def read_parcel(
     parcel: Parcel,
     reading: ReadOptions,
+    tokenizer: Tokenizer | None,
     scratch: Path,
     threads: int,
     advance: Callable[[float, str], None],
@@ -84,11 +89,19 @@ def read_parcel(
     inputs, layouts = [], Counter[str]()
 
     def finished(reader: Reader) -> None:
-        inputs.append(Input.of(reader.source, reader.hash.hexdigest()))
+        source = reader.source
+        if isinstance(source, Slice) and source.start:  # the first answers for the whole file
+            return
+        digest = reader.hash.digest() if reader.hashed else content_hash(source)
+        inputs.append(Input.of(source, digest.hex()))
         layouts.update([reader.layout] if reader.layout else [])
 
     def spill(numbered: tuple[int, Passage]) -> Block:
         name, passage = f"{parcel.name}-{numbered[0]}", numbered[1]
+        if isinstance(tokenizer, ExternalTokenizer):
+            tokens = tokenizer.encode_points(passage.points)
+            save_arrays(scratch / name, {"tokens": tokens.astype(id_type(tokenizer.vocab))})
+            return Block(name, len(tokens), passage.continued)
         return Block(name, _save_block(scratch / name, passage, reading.ready), passage.continued)
 
     passages = enumerate(read_passages(parcel.sources, reading, advance, finished))
@@ -111,6 +124,11 @@ def load_counts(path: Path) -> tuple[Spellings, Ints]:
     arrays = load_arrays(path, skip="ids")
     counts = arrays.pop("counts")
     return Spellings(**arrays), counts
+
+
+def load_tokens(path: Path) -> Ints:
+    """Those of a block that was made with a user's own tokenizer."""
+    return load_arrays(path)["tokens"]
 
 
 def load_words(path: Path) -> tuple[Spellings, Ints]:

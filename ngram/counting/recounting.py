@@ -27,7 +27,7 @@ def check_has_counts(stored: Stored, verb: str) -> None:
             f"{stored.path} cannot be {verb}: its kind is {stored.attrs['kind']}, not sparse"
         )
     if stored.attrs["smoothing"] == "backoff":
-        raise NgramError(f"{stored.path} cannot be {verb}: it was imported, so it has no counts")
+        raise NgramError(f"{stored.path} cannot be {verb}: it has probabilities and no counts")
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Addend:
     smoothing: str
     tokenizer: Tokenizer
     inputs: list[Input]
+    limited: bool  # whether its dictionary was limited to the commonest words, and so cannot grow
 
     @classmethod
     def of(cls, path: PathLike, verb: str) -> Self:
@@ -49,7 +50,8 @@ class Addend:
                 raise NgramError(f"{path} cannot be {verb}: pruning has lost some of its counts")
             settings = stored.attrs["order"], stored.attrs["smoothing"], stored_tokenizer(stored)
             place = str(stored.manifest.place)
-            return cls(place, stored.manifest.data, *settings, stored_inputs(stored))
+            limited = bool(stored.attrs.get("limited"))
+            return cls(place, stored.manifest.data, *settings, stored_inputs(stored), limited)
 
 
 def check_addable(models: Sequence[Addend]) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ngram.arrays import Ints
 from ngram.budget import Budget
-from ngram.counting.reading import Block, load_words
+from ngram.counting.reading import Block, load_tokens, load_words
 from ngram.counting.records import KeyLayout, count_tokens
 from ngram.counting.runs import write_run
 from ngram.errors import NgramError
@@ -67,6 +67,9 @@ def count_portion(
 
     def encoded(blocks: Iterable[Block]) -> Iterator[Ints]:
         for block in blocks:
+            if tokenizer.raw:
+                yield load_tokens(scratch / block.name)
+                continue
             spellings, ids = load_words(scratch / block.name)
             tokens = tokenizer.encode_ids(spellings, ids, block.continued).tokens
             if tokens.max(initial=0) >= tokenizer.vocab:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ngram.errors import NgramError
 from ngram.models.base import NgramModel
-from ngram.models.loading import load
+from ngram.models.loading import as_model, load
 from ngram.places import is_remote, locate, remove_folder
 from ngram.progress import logger
 from ngram.storage.decoded import building, decoded_folder, make_room, mark_used
@@ -21,9 +21,12 @@ def open_any(name: str) -> NgramModel:
     path = locate(name)
     if path.is_file() and not is_kenlm_binary(path):
         return _open_arpa(path)
-    model = load(path, memory=MEMORY)
+    model = as_model(load(path, memory=MEMORY))
     if not isinstance(model, NgramModel):
-        raise NgramError(f"its kind is {model.kind}, which has no n-grams: use ngram.load")
+        raise NgramError(
+            f"its kind is {model.kind}, which has no n-grams: use ngram.load"
+            + ", or export it as ARPA" * (model.kind == "mixture")
+        )
     if model.details()["smoothing"] == "mle":
         logger.warning("%s is scored with Kneser-Ney: KenLM's interface has no mle.", name)
         model = _ngram_model(path, "kneser-ney")
@@ -76,6 +79,6 @@ def _ready(imported: Path, key: str, arpa: Path) -> NgramModel:
 
 
 def _ngram_model(path: Path, smoothing: str | None = None) -> NgramModel:
-    model = load(path, smoothing=smoothing, memory=MEMORY)
+    model = as_model(load(path, smoothing=smoothing, memory=MEMORY))
     assert isinstance(model, NgramModel)
     return model

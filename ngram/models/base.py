@@ -14,7 +14,7 @@ from ngram.budget import Budget
 from ngram.errors import NgramError
 from ngram.models.batching import Match, Matcher
 from ngram.models.wordwise import BOS, EOS, Wordwise
-from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer, check_ids
+from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer, TokenList, check_ids
 
 DENSE_AT_ONCE = 1 << 20  # probabilities held together when whole distributions are needed
 LN_10 = math.log(10)
@@ -34,6 +34,7 @@ class Model(ABC):
     order: int
     path: str | None = None
     takes_short_contexts = False  # rows of fewer than `order` tokens, for a fragment's first
+    budget = Budget.of()
     reopening: tuple[Any, ...] = ()  # a function that opens it again, and its arguments
 
     def __fspath__(self) -> str:
@@ -106,7 +107,7 @@ class Model(ABC):
             tokens[cut] = np.argmax(sums > (uniforms[cut] * sums[:, -1])[:, None], axis=1)
         return tokens
 
-    def score(self, text: str, bos: bool = True, eos: bool = True) -> float:
+    def score(self, text: str | TokenList, bos: bool = True, eos: bool = True) -> float:
         """The natural log probability of a text. `bos` starts each line, and `eos` ends each."""
         tokens = self.tokenizer.encode(text)
         log_probs = self.matched_in_lines(contexts_of(tokens, self.order), tokens, bos)[0]
@@ -145,7 +146,6 @@ class Model(ABC):
 class NgramModel(Model):
     """A model whose n-grams lie in a mapped file, where kernels look them up."""
 
-    budget: Budget
     takes_short_contexts = True
 
     @property
@@ -171,7 +171,7 @@ class NgramModel(Model):
         """The longest context after which each token was seen, or -1 if it never was."""
         return self.matched(contexts, tokens)[1]
 
-    def score(self, text: str, bos: bool = True, eos: bool = True) -> float:
+    def score(self, text: str | TokenList, bos: bool = True, eos: bool = True) -> float:
         if type(text) is str and (sentence := self._sentence) and "\n" not in text:
             flags = (BOS if bos else 0) | (EOS if eos else 0)
             return sentence(text.encode("utf-8", "replace"), flags) * LN_10
@@ -197,17 +197,22 @@ class NgramModel(Model):
         return self.check_query(contexts, tokens)
 
 
-def contexts_of(tokens: Ints, order: int, history: Ints | None = None) -> Ints:
+def contexts_of(
+    tokens: Ints, order: int, history: Ints | None = None, boundary: int | None = None
+) -> Ints:
     """The context of each token of a stream, which begins a paragraph unless it has a `history`.
+
+    The `boundary` is 0, or that of the tokenizer whose array this is.
 
     >>> contexts_of(np.array([5, 6, 0]), 2).tolist()
     [[0, 0], [0, 5], [5, 6]]
     """
+    start = getattr(tokens, "boundary", BOUNDARY) if boundary is None else boundary
     tokens = np.asarray(tokens)
     if tokens.ndim != 1 or order < 0 or (tokens.size and tokens.dtype.kind not in "iu"):
         raise NgramError("contexts are those of one row of token ids, and of an order from 0")
     padded = np.zeros(order + len(tokens), tokens.dtype)
-    padded[order:] = tokens
+    padded[:order], padded[order:] = start, tokens
     if history is not None and order and len(history):
         padded[max(order - len(history), 0) : order] = history[-order:]
     # A sliding window, made directly because NumPy's helper takes longer than scoring a sentence.

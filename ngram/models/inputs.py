@@ -1,6 +1,9 @@
 """The arguments that say which text to read, turned into sources and tokens."""
 
+import os
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -11,28 +14,48 @@ from ngram.counting.pipeline import empty_corpus
 from ngram.errors import NgramError
 from ngram.models.base import Model
 from ngram.models.embedded import embedded_source
+from ngram.models.views.library_ids import internal
 from ngram.places import PathLike, as_list, locate
 from ngram.progress import note
 from ngram.storage.arrays import Stored
-from ngram.storage.manifest import check_path
+from ngram.storage.manifest import check_path, is_kenlm_binary
 from ngram.storage.tokenizers import stored_tokenizer
+from ngram.text.datasets import IN_FOLDERS, is_dataset
+from ngram.text.formats.folders import CODE_ENDINGS
 from ngram.text.passages import ReadOptions, read_passages
 from ngram.text.sources import Source, find_sources
-from ngram.text.tokenization.stream import token_stream
-from ngram.text.tokenization.tokenizer import IDS, WHITESPACE, Tokenizer, check_text
+from ngram.text.tokenization.external import JSON_NAME, read_tokenizer
+from ngram.text.tokenization.stream import reading_for, token_stream
+from ngram.text.tokenization.tokenizer import (
+    Tokenizer,
+    TokenList,
+    as_line,
+    check_text,
+    is_token_list,
+)
 from ngram.text.tokenization.training import KINDS, check_settings, train
 from ngram.text.tokenization.words import split_points
 
 Paths = PathLike | Iterable[PathLike]
-Texts = str | Iterable[str] | None
+Texts = str | Iterable[str | TokenList] | None
 
 
-def as_texts(texts: str | Iterable[str]) -> Iterable[str]:
+def as_texts(texts: str | Iterable[str | TokenList]) -> Iterable[str | TokenList]:
     """One string or several, as several."""
     if isinstance(texts, str) or not _is_several(texts):
         check_text(texts)
         return [str(texts)]
     return texts
+
+
+def token_lists(texts: Texts) -> tuple[Iterable[Any] | None, Texts]:
+    """The texts as the first result if they are lists of tokens, and otherwise as the second."""
+    if texts is None:
+        return None, None
+    rest = iter(as_texts(texts))
+    first = list(islice(rest, 1))
+    every = chain(first, rest)
+    return (every, None) if first and is_token_list(first[0]) else (None, every)
 
 
 def _is_several(given: object) -> bool:
@@ -48,14 +71,22 @@ def text_sources(
     if texts is not None:
         if listed:
             raise NgramError("give paths or texts, not both")
-        source = Source.of_lines(as_texts(texts))
-        return [source], ReadOptions("utf-8", "lines", reading.ready)
+        lines: Any = as_texts(texts)
+        if reading.ready and not reading.raw:
+            lines = (as_line(text) if is_token_list(text) else text for text in lines)
+        return [Source.of_lines(lines)], _as_lines(reading)
     if not listed and paths != ():
         raise NgramError("the corpus is empty: the list of paths has nothing in it")
-    sources = find_sources(listed, announce=True)
+    sources = find_sources(listed, True, (*IN_FOLDERS, *CODE_ENDINGS * reading.raw))
     if listed and not sources:
         raise NgramError(f"the corpus is empty: {listed[0]} holds no text files")
+    if reading.field is not None and not any(is_dataset(each, reading.field) for each in sources):
+        raise NgramError("--field is for JSON Lines and Parquet, and no input is either")
     return sources, reading
+
+
+def _as_lines(reading: ReadOptions) -> ReadOptions:
+    return replace(reading, encoding="utf-8", paragraphs="lines", field=None)
 
 
 def corpus_sources(
@@ -70,7 +101,7 @@ def corpus_sources(
         " sampled from the bundled model. For real books, name a folder, or use --corpus novels,"
         " which downloads some as `ngram fetch novels` does."
     )
-    return [embedded_source()], ReadOptions("utf-8", "lines", reading.ready)
+    return [embedded_source()], _as_lines(reading)
 
 
 def choose_tokenizer(
@@ -83,9 +114,15 @@ def choose_tokenizer(
     if isinstance(tokenizer, Model) and tokenizer.kind != "kenlm":
         tokenizer = tokenizer.tokenizer
     elif not isinstance(tokenizer, Tokenizer):
+        path = locate(
+            check_path(os.fspath(tokenizer) if isinstance(tokenizer, Model) else tokenizer)
+        )
+        if (path.is_file() and not is_kenlm_binary(path)) or (path / JSON_NAME).is_file():
+            own = read_tokenizer(path)
+            return own.kind, own
         with Stored(tokenizer) as stored:
             tokenizer = stored_tokenizer(stored)
-    return tokenizer.kind, tokenizer
+    return tokenizer.kind, internal(tokenizer)
 
 
 def read_corpus(
@@ -96,11 +133,13 @@ def read_corpus(
     vocab: int = 20_000,
     encoding: str | None = None,
     paragraphs: str = "auto",
+    field: str | None = None,
+    limited: bool = False,
 ) -> tuple[Tokenizer, Ints]:
     """A tokenizer and all of a corpus's tokens in memory, for models that need them so."""
     kind, given = choose_tokenizer(tokenizer, vocab)
     sources, reading = corpus_sources(
-        paths, texts, ReadOptions(encoding, paragraphs, kind in (WHITESPACE, IDS))
+        paths, texts, reading_for(kind, ReadOptions(encoding, paragraphs, field=field))
     )
     if given:
         stream = token_stream(sources, given, reading, Budget.of().threads, "Reading")
@@ -112,7 +151,9 @@ def read_corpus(
             if len(words.ids):
                 blocks.append((words.distinct, words.ids, passage.continued))
         if blocks:
-            given = train(((d, np.bincount(ids)) for d, ids, _ in blocks), kind, vocab)
+            given = train(
+                ((d, np.bincount(ids)) for d, ids, _ in blocks), kind, vocab, limited=limited
+            )
         parts = [given.encode_ids(*block).tokens for block in blocks] if given else []
     if not given or not any(map(len, parts)):
         raise empty_corpus()

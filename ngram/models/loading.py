@@ -13,10 +13,13 @@ from ngram.errors import NgramError
 from ngram.models.base import Model
 from ngram.models.description import BUNDLED
 from ngram.models.sparse.model import SparseModel
+from ngram.models.views.library_ids import LibraryIdModel, public
+from ngram.models.views.translated import TranslatedModel
 from ngram.places import PathLike, is_remote, locate
 from ngram.storage.arrays import Stored, save
 from ngram.storage.manifest import Manifest, check_path, is_kenlm_binary
 from ngram.storage.tokenizers import tokenizer_parts
+from ngram.text.tokenization.external import read_tokenizer
 
 # Each class has `open(stored)`, and is imported only when a model of its kind is opened.
 KINDS = {
@@ -34,12 +37,19 @@ def load(
     smoothing: str | None = None,
     memory: str | int = DEFAULT_MEMORY,
     threads: int | None = None,
+    tokenizer: PathLike | None = None,
 ) -> Model:
     """Open a model, a KenLM binary or the bundled model.
 
-    `smoothing` overrides the default of a counted model.
+    `smoothing` overrides the default of a counted model. `tokenizer` is the SentencePiece model or
+    tokenizer.json whose pieces are the words of an imported model or a KenLM binary.
     """
-    return open_stored(BUNDLED if path is None else path, smoothing, Budget.of(memory, threads))
+    model = open_stored(BUNDLED if path is None else path, smoothing, Budget.of(memory, threads))
+    if tokenizer is not None:
+        if not model.tokenizer.ready:
+            raise NgramError(f"{model} has a tokenizer of its own, so it takes no --tokenizer")
+        model = TranslatedModel(model, read_tokenizer(locate(tokenizer)), exclusive=False)
+    return public(model)
 
 
 def open_stored(path: PathLike, smoothing: str | None, budget: Budget) -> Model:
@@ -83,13 +93,14 @@ def open_model(stored: Stored, smoothing: str | None = None, budget: Budget | No
     if kind == "mixture":  # whose parts may be sparse
         options["budget"] = budget
     model: Model = getattr(import_module(module), name).open(stored, **options)
-    model.path = stored.path
+    model.path, model.budget = stored.path, budget or model.budget
     return model
 
 
 def as_model(model: ModelLike) -> Model:
-    """The model itself, the one at a path, or the bundled one."""
-    return model if isinstance(model, Model) else load(model)
+    """The model itself, the one at a path, or the bundled one, in the toolkit's own ids."""
+    opened = model if isinstance(model, Model) else load(model)
+    return opened.inner if isinstance(opened, LibraryIdModel) else opened
 
 
 def save_model(

@@ -1,6 +1,9 @@
-"""A weighted sum of models that share a tokenizer (Bengio et al. 2003, section 2)."""
+"""A weighted sum of models (Bengio et al. 2003, section 2).
 
-from collections.abc import Sequence
+They share a tokenizer, or else all take ready-made words, and then their lists are joined.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import Any, Self, cast
 
 import numpy as np
@@ -10,12 +13,15 @@ from ngram.budget import Budget
 from ngram.errors import NgramError
 from ngram.models.base import Model, contexts_of
 from ngram.models.inputs import Paths, Texts, read_corpus
-from ngram.models.loading import load, open_model
+from ngram.models.loading import as_model, load, open_model
+from ngram.models.sparse.model import SparseModel
+from ngram.models.views.translated import TranslatedModel
 from ngram.places import PathLike, make_folder
 from ngram.progress import stage
 from ngram.storage.arrays import Draft, Stored
 from ngram.storage.output import claim
 from ngram.storage.tokenizers import tokenizer_parts
+from ngram.text.tokenization.tokenizer import WHITESPACE, WordTokenizer
 
 MOST_FITTED = 1 << 19  # tokens: far more than a few weights need
 MOST_ROUNDS, SETTLED = 500, 1e-6
@@ -30,6 +36,12 @@ class Mixture(Model):
     def __init__(self, parts: Sequence[Model], weights: Sequence[float] | None = None) -> None:
         if len(parts) < 2:
             raise NgramError("a mixture takes two models or more")
+        parts = [as_model(part) for part in parts]
+        self.joined = len({part.tokenizer for part in parts}) > 1
+        if self.joined and all(part.tokenizer.kind == WHITESPACE for part in parts):
+            words = dict.fromkeys(w for part in parts for w in part.tokenizer.data.split(b"\n"))
+            every = WordTokenizer(b"".join(word + b"\n" for word in words if word))
+            parts = [TranslatedModel(part, every, exclusive=True) for part in parts]
         for part in parts:
             if part.tokenizer != parts[0].tokenizer:
                 first, other = parts[0].path or "the first model", part.path or "another"
@@ -55,9 +67,25 @@ class Mixture(Model):
         return sum(part.array_bytes for part in self.parts)
 
     def details(self) -> dict[str, Any]:
-        named = zip(self.weights, self.parts, strict=True)
+        named = zip(self.weights, map(_untranslated, self.parts), strict=True)
         mixed = " + ".join(f"{w:.3f} {part.kind} (order {part.order})" for w, part in named)
-        return {"mixture": mixed, "weights": self.weights.tolist()}
+        joined = {"joined": "the parts’ word lists"} if self.joined else {}
+        return {"mixture": mixed, "weights": self.weights.tolist(), **joined}
+
+    def sparse_parts(self) -> Iterator[tuple[SparseModel, Ints]]:
+        """Each model inside, at any depth, with our id for each of its own. All must be sparse."""
+        for part in self.parts:
+            ids = part.outer_ids() if isinstance(part, TranslatedModel) else np.arange(self.vocab)
+            inner = _untranslated(part)
+            if isinstance(inner, Mixture):
+                yield from ((model, ids[theirs]) for model, theirs in inner.sparse_parts())
+            elif isinstance(inner, SparseModel) and inner.smoothing != "mle":
+                yield inner, ids
+            else:
+                what = "mle" if isinstance(inner, SparseModel) else f"of the kind {inner.kind}"
+                raise NgramError(
+                    f"only smoothed sparse models join into one, and a part of {self} is {what}"
+                )
 
     def log_probs(self, contexts: Ints, tokens: Ints) -> Floats:
         with np.errstate(divide="ignore"):
@@ -94,6 +122,10 @@ class Mixture(Model):
         return contexts[:, max(contexts.shape[1] - part.order, 0) :]
 
 
+def _untranslated(part: Model) -> Model:
+    return part.inner if isinstance(part, TranslatedModel) else part
+
+
 def mix(
     models: Sequence[PathLike],
     held_out: Paths = (),
@@ -103,6 +135,7 @@ def mix(
     weights: Sequence[float] | None = None,
     encoding: str | None = None,
     paragraphs: str = "auto",
+    field: str | None = None,
     force: bool = False,
 ) -> Mixture:
     """Mix stored models, with `weights` or else those that best fit text that none has seen.
@@ -115,7 +148,11 @@ def mix(
         sources = [Stored(path) for path in models]
         mixture = Mixture([open_model(stored) for stored in sources], weights)
         if weights is None:
-            options: dict[str, Any] = {"encoding": encoding, "paragraphs": paragraphs}
+            options: dict[str, Any] = {
+                "encoding": encoding,
+                "paragraphs": paragraphs,
+                "field": field,
+            }
             tokens = read_corpus(held_out, texts=texts, tokenizer=mixture.tokenizer, **options)[1]
             with stage("Fitting the weights"):
                 mixture.fit(tokens)

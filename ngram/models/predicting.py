@@ -1,7 +1,10 @@
 """The likeliest next tokens, or whole words, under any model."""
 
 import heapq
+import re
+import unicodedata
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +13,13 @@ from ngram.arrays import Bools, Floats, Ints
 from ngram.models.base import Model
 from ngram.models.sampling import context_after
 from ngram.text.characters import COMBINING, TABLE_SIZE, classes
-from ngram.text.tokenization.tokenizer import BOUNDARY, BOUNDARY_PIECE
+from ngram.text.tokenization.tokenizer import BOUNDARY, BOUNDARY_PIECE, Tokenizer
 
 MOST_EXPANSIONS = 200  # for each word that is wanted: bounds the search on a flat distribution
 FIRST_TOKENS = 8  # of the ways to go on with a word: the search seldom needs more
+_SEPARATORS = re.compile(r"[ \t\r\n]")
+# A last word, read backwards.
+_RAW_WORD, _PROSE_WORD = re.compile(r"\w+"), re.compile(r"(?:['’]?[^\W_])+")
 Word = tuple[int, ...]
 
 
@@ -24,25 +30,53 @@ class Prediction(NamedTuple):
     probability: float
 
 
-def next_tokens(model: Model, prompt: Ints, top: int) -> list[Prediction]:
+def next_tokens(model: Model, prompt: Ints, top: int, typed: str = "") -> list[Prediction]:
     probs = model.distribution(context_after(model, prompt))[0]
+    if typed:
+        probs[BOUNDARY] = 0
+        probs *= [piece.startswith(typed) for piece in model.tokenizer.pieces]
     best = _likeliest(probs, top).tolist()
     return [Prediction(model.tokenizer.piece(token), float(probs[token])) for token in best]
 
 
-def next_words(model: Model, prompt: Ints, top: int) -> list[Prediction]:
+def split_typed(tokenizer: Tokenizer, text: str) -> tuple[str, str]:
+    """The text before a partly typed last word, and that word as the tokenizer would have it."""
+    if tokenizer.ready:
+        typed = _SEPARATORS.split(text)[-1]
+        return text.removesuffix(typed), typed
+    if not tokenizer.raw:
+        text = unicodedata.normalize("NFC", text)
+    backwards = (_RAW_WORD if tokenizer.raw else _PROSE_WORD).match(text[::-1])
+    typed = backwards[0][::-1] if backwards else ""
+    return text.removesuffix(typed), typed if tokenizer.raw else typed.replace("'", "’")
+
+
+def next_words(
+    model: Model, prompt: Ints, top: int, typed: str = "", spaced: bool = True
+) -> list[Prediction]:
     """Best-first search. A word's probability is that of its tokens and of its ending there.
 
     A mark is a word too. Of the ways to tokenize a word, only the tokenizer's own is counted.
+    Each word begins with what was `typed`. For a `raw` tokenizer, it may not be `spaced`.
     """
     tokenizer = model.tokenizer
     if tokenizer.ready:
-        return next_tokens(model, prompt, top)
+        return next_tokens(model, prompt, top, typed)
     continues = _continues_word(model)
     # A name's first letter has no space before it; any other word's has.
     starts = ~tokenizer.unspelled[:-1] & (
         ~continues | (tokenizer.kind == "char" and not len(prompt))
     )
+    if tokenizer.raw and not (spaced and len(prompt)):
+        starts = ~tokenizer.unspelled[:-1]
+    surfaces = tokenizer.surfaces
+
+    @cache
+    def fitting(rest: str, first: bool) -> Bools:
+        """The tokens that agree with the `rest` of what was typed."""
+        texts = (text.removeprefix(" ") if first else text or "\n" for text in surfaces)
+        return np.array([text.startswith(rest) or rest.startswith(text) for text in texts])
+
     found: dict[str, float] = {}
     queue: list[tuple[float, bool, Word, int]] = []
     siblings: list[Iterator[tuple[float, Word]]] = []  # the queue holds one of each at a time
@@ -55,11 +89,15 @@ def next_words(model: Model, prompt: Ints, top: int) -> list[Prediction]:
     def longer(word: Word, cost: float) -> Iterator[tuple[float, Word]]:
         """The word with each further token, likeliest first. Only those asked for are held."""
         done, most = 0, FIRST_TOKENS
+        rest = typed[len("".join(surfaces[token] for token in word).removeprefix(" ")) :]
+        allowed = continues if word else starts
+        if rest:
+            allowed = fitting(rest, False) if word else fitting(rest, True) & starts
         while True:
             probs = after(word)
-            if word and not done:
+            if word and not done and not rest:
                 heapq.heappush(queue, (cost * float(probs[~continues].sum()), True, word, -1))
-            probs *= continues if word else starts
+            probs *= allowed
             best = _likeliest(probs, most)[done:]
             costs = cost * probs[best].astype(np.float64)
             del probs
@@ -82,7 +120,7 @@ def next_words(model: Model, prompt: Ints, top: int) -> list[Prediction]:
         if not finished:
             advance(place)
         if finished or word == (BOUNDARY,):
-            text = tokenizer.decode(np.array(word)) if word[0] else BOUNDARY_PIECE
+            text = tokenizer.decode(np.array(word)).strip(" ") if word[0] else BOUNDARY_PIECE
             if text:
                 found[text] = found.get(text, 0) - cost
         else:
@@ -108,6 +146,9 @@ def _likeliest(probs: Floats, most: int) -> Ints:
 def _continues_word(model: Model) -> Bools:
     """Which tokens add to the word before them: letters, `’s`, and a mark's glue."""
     table = classes()
+    if model.tokenizer.raw:  # where U+FFFD is some of a character's bytes
+        firsts = (text[:1] for text in model.tokenizer.surfaces)
+        return np.array([first.isalnum() or first in ("_", "\ufffd") for first in firsts])
 
     def continues(piece: str) -> bool:
         letter = piece[1:2] if piece[0] == "’" and len(piece) > 1 else piece[0]

@@ -1,4 +1,4 @@
-"""The second-order article's random flagger, as a model that has learnt nothing."""
+"""Rohrer's random flagger, as a model that has learnt nothing."""
 
 from typing import Any, Self
 
@@ -13,7 +13,7 @@ from ngram.storage.arrays import Stored
 from ngram.storage.tokenizers import stored_tokenizer
 from ngram.text.tokenization.tokenizer import Tokenizer
 
-UNLIKELY = 1e-6  # far below the article's threshold of 0.0005
+UNLIKELY = 1e-6  # far below Rohrer's threshold of 0.0005
 MOST_TOKENS = 1500  # in a larger dictionary, an even share is itself near that threshold
 # Odd constants that scatter consecutive numbers. Stored models depend on them.
 STRIDE, MIXER = 1_000_003, np.uint64(0x9E3779B97F4A7C15)
@@ -22,7 +22,7 @@ STRIDE, MIXER = 1_000_003, np.uint64(0x9E3779B97F4A7C15)
 class RandomModel(Model):
     """After each context, a random `rate` of the tokens are unlikely, and the rest share evenly.
 
-    So the article's rule flags that share of any text's tokens, right or wrong.
+    So Rohrer's rule flags that share of any text's tokens, right or wrong.
     """
 
     kind, order = "random", 2

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,10 +11,9 @@ from ngram.arrays import Bools, Floats, Ints
 from ngram.errors import NgramError
 from ngram.models.base import Model, contexts_of
 from ngram.progress import note
-from ngram.text.characters import code_points
-from ngram.text.tokenization.stream import Tokens
-from ngram.text.tokenization.tokenizer import BOUNDARY
-from ngram.text.tokenization.words import split_points
+from ngram.text.passages import PASSAGE
+from ngram.text.tokenization.stream import EncodedTexts, Tokens, encode_texts
+from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer, TokenList
 
 SCORED_AT_ONCE = 1 << 21  # a larger batch has fewer cache misses for each query
 
@@ -67,6 +67,16 @@ class LineScores:
 def score_stream(
     model: Model, stream: Iterable[Tokens], bos: bool = True, eos: bool = True
 ) -> Score:
+    score = total_score(model, stream, bos, eos)
+    if not score.tokens:
+        raise NgramError("there is no text to score")
+    note_impossible(score.impossible)
+    return score
+
+
+def total_score(
+    model: Model, stream: Iterable[Tokens], bos: bool = True, eos: bool = True
+) -> Score:
     tokens = size = impossible = unknown = known_tokens = 0
     log_prob, known_log_prob, history = 0.0, 0.0, np.zeros(model.order, np.uint32)
     for batch in _batches(stream):
@@ -84,24 +94,15 @@ def score_stream(
         tokens, known_tokens = tokens + len(logs), known_tokens + int(np.count_nonzero(known))
         size += sum(part.size for part in batch)
         unknown += sum(len(part.unknown) for part in batch)
-    if not tokens:
-        raise NgramError("there is no text to score")
-    note_impossible(impossible)
     return Score(tokens, size, log_prob, impossible, unknown, known_tokens, known_log_prob)
 
 
 def score_batch(
-    model: Model, lines: Sequence[str], bos: bool = True, eos: bool = True
+    model: Model, lines: Sequence[str | TokenList], bos: bool = True, eos: bool = True
 ) -> LineScores:
     """Score each line as a paragraph of its own. A blank line of prose has no tokens."""
-    tokenizer = model.tokenizer
-    words = split_points(code_points("\n".join([*lines, ""])), tokenizer.ready)
-    encoded = tokenizer.encode_words(words)
-    tokens = encoded.tokens
+    tokens, indptr, unknown = _encoded(model.tokenizer, lines)
     log_probs, orders = model.matched_in_lines(contexts_of(tokens, model.order), tokens, bos)
-    line_starts = np.cumsum([0, *(len(line) + 1 for line in lines)])
-    first_words = np.searchsorted(words.starts, line_starts)
-    indptr = encoded.indptr[first_words]
     if not eos:
         kept = tokens != BOUNDARY
         indptr = indptr - np.searchsorted(np.flatnonzero(~kept), indptr)
@@ -109,8 +110,22 @@ def score_batch(
     sums = np.zeros(len(lines))
     filled = np.flatnonzero(np.diff(indptr))
     sums[filled] = np.add.reduceat(log_probs, indptr[filled], dtype=np.float64)
-    unknown = np.diff(np.searchsorted(tokenizer.unknown_words(encoded), first_words))
     return LineScores(sums, unknown, indptr, tokens, log_probs, orders)
+
+
+def _encoded(tokenizer: Tokenizer, lines: Sequence[str | TokenList]) -> EncodedTexts:
+    """A passage at a time, which stays in the processor's cache."""
+    cuts, size = [0], 0
+    for i, line in enumerate(lines):
+        if (size := size + len(line) + 1) > PASSAGE and i > cuts[-1]:
+            cuts.append(i)
+            size = len(line) + 1
+    parts = [encode_texts(tokenizer, lines[a:b]) for a, b in pairwise([*cuts, len(lines)])]
+    if len(parts) == 1:
+        return parts[0]
+    tokens, indptrs, unknown = zip(*parts, strict=True)
+    indptr = np.cumsum(np.concatenate([[0], *map(np.diff, indptrs)]))
+    return EncodedTexts(np.concatenate(tokens), indptr, np.concatenate(unknown))
 
 
 def note_impossible(tokens: int) -> None:
@@ -132,10 +147,11 @@ def _known(batch: list[Tokens]) -> Bools:
 
 def _batches(stream: Iterable[Tokens]) -> Iterator[list[Tokens]]:
     batch: list[Tokens] = []
+    size = 0
     for part in stream:
         batch.append(part)
-        if sum(len(part.ids) for part in batch) >= 0.75 * SCORED_AT_ONCE:
+        if (size := size + len(part.ids)) >= 0.75 * SCORED_AT_ONCE:
             yield batch
-            batch = []
+            batch, size = [], 0
     if batch:
         yield batch

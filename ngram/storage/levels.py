@@ -7,6 +7,7 @@ are the `lengths[r]` tokens seen after it, in order. Level 0 has one row, the em
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -160,6 +161,20 @@ def contexts_of_rows(below: Sequence[StoredLevel], rows: LevelSlice) -> Ints:
         if level.order and len(contexts):
             rows = _take(level, rows["parents"].astype(np.int64))
     return contexts
+
+
+def whole_rows(
+    levels: Sequence[StoredLevel], k: int, size: int, names: Iterable[str] = ()
+) -> Iterator[tuple[Ints, LevelSlice]]:
+    """The tokens of level `k`'s n-grams, and its `names` arrays, about `size` at a time."""
+    for page in range(len(levels[k])):
+        rows = levels[k].read(("parents", "oldest", "lengths", "indices", *names), page)
+        contexts, starts = contexts_of_rows(levels[:k], rows), row_starts(rows)
+        cuts = np.searchsorted(starts, np.arange(0, len(rows["indices"]), size))
+        for start, stop in pairwise(np.unique([*cuts, len(starts)]).tolist()):
+            part = slice_rows(rows, start, stop)
+            repeated = np.repeat(contexts[start:stop], part["lengths"], axis=0)
+            yield np.column_stack([repeated, part["indices"]]).astype(np.int32), part
 
 
 def _take(level: StoredLevel, wanted: Ints) -> LevelSlice:

@@ -27,6 +27,7 @@ FORMAT_KEY = "ngram_format"
 ROOT_FILE = "zarr.json"
 DATA_PREFIX = "data-"
 KENLM_MAGIC = b"mmap lm http://kheafield.com/code"
+_TOKENIZERS_OF_FORMAT_2 = ("ids", "sentencepiece", "huggingface")
 _INSIDE = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*")
 Files = dict[str, list[int]]  # key -> [size, CRC-32C]
 
@@ -184,8 +185,18 @@ def checksum(attrs: dict[str, Any], files: object) -> str:
 
 
 def _format_of(attrs: dict[str, Any]) -> int:
-    """The oldest format that can hold the model. Format 2 adds the `ids` tokenizer."""
-    return 2 if attrs.get("tokenizer") == "ids" else 1
+    """The oldest format that can hold the model."""
+    tokenizer, parts = attrs.get("tokenizer"), attrs.get("parts")
+    newer = (
+        tokenizer in _TOKENIZERS_OF_FORMAT_2
+        or attrs.get("joined")
+        or (attrs.get("smoothing") == "backoff" and tokenizer != "whitespace")
+        or (
+            isinstance(parts, list)
+            and any(isinstance(p, dict) and _format_of(p) > 1 for p in parts)
+        )
+    )
+    return 2 if newer else 1
 
 
 def is_model(path: Path) -> bool:
@@ -215,7 +226,8 @@ def _is_described(attrs: dict[str, Any]) -> bool:
         and type(attrs.get("tokens")) is (type(None) if imported else int)
         and isinstance(attrs.get("pruned", 0), str | None)
         and attrs.get("smoothing") in ("kneser-ney", "mle", "backoff")
-        and attrs.get("tokenizer") in ("bpe", "unigram", "char", "whitespace", "ids")
+        and attrs.get("tokenizer")
+        in ("bpe", "unigram", "char", "whitespace", *_TOKENIZERS_OF_FORMAT_2)
         and type(attrs.get("start_log10_prob", 0.0)) is float
         and attrs.get("start_log10_prob", 0.0) <= 0
         and isinstance(levels, list)

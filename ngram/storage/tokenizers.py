@@ -11,7 +11,7 @@ from ngram.arrays import Ints
 from ngram.storage.arrays import Stored
 from ngram.storage.mapped import cache_key, file_identity, mapped, whole_arrays
 from ngram.text import characters
-from ngram.text.tokenization.hashed import HashedWords, HashedWordTokenizer, hash_words, unknown_of
+from ngram.text.tokenization.hashed import HashedWords, HashedWordTokenizer, hash_words
 from ngram.text.tokenization.tokenizer import BOUNDARY, WHITESPACE, Tokenizer, open_tokenizer
 
 
@@ -38,7 +38,7 @@ def cached_tokenizer(stored: Stored) -> Tokenizer:
 
 
 def cached_words(stored: Stored, tokenizer: Tokenizer) -> HashedWords:
-    return _hashed_words(stored, unknown_of(tokenizer))
+    return _hashed_words(stored, tokenizer.written_unknown)
 
 
 def cached_classes() -> Ints:

@@ -16,8 +16,9 @@ import numpy as np
 from ngram.arrays import Ints
 from ngram.errors import NgramError
 from ngram.text.characters import code_points
+from ngram.text.datasets import is_dataset, is_read_in_order, read_batches
 from ngram.text.decoding import decode_blocks
-from ngram.text.formats import is_markup
+from ngram.text.formats import is_markup, is_only_for_programs
 from ngram.text.gutenberg import REACH, boilerplate
 from ngram.text.layout import Section, find_sections, unwrap_text
 from ngram.text.paragraphs import LINE_END, Layout
@@ -25,6 +26,7 @@ from ngram.text.sources import Source
 
 PASSAGE = 1 << 20  # characters: enough to hide the cost of a call, few enough to stay in cache
 LONGEST_LINE = 1 << 21  # where a line must be held whole
+LONGEST_RAW_LINE = 8_000_000  # for a user's tokenizer, which is given each line whole
 WINDOW = 1 << 20  # characters whose layout is told at once
 LOOKAHEAD = 1 << 15  # characters past them that help to tell it
 _SPACE_BEFORE_WORD = re.compile(r"(?s:.*)[^\s—–―-][ \t]+(?=[^\W_])")
@@ -32,11 +34,16 @@ _SPACE_BEFORE_WORD = re.compile(r"(?s:.*)[^\s—–―-][ \t]+(?=[^\W_])")
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read text. `ready` text is taken as it is, one sentence a line."""
+    """How to read text. `ready` text is taken as it is, one sentence a line.
+
+    If it is also `raw`, no line is ever cut. `field` is the one that holds a dataset's text.
+    """
 
     encoding: str | None = None
     paragraphs: str = "auto"
     ready: bool = False
+    raw: bool = False
+    field: str | None = None
 
 
 class Passage(NamedTuple):
@@ -52,16 +59,21 @@ class Reader:
     def __init__(self, source: Source, reading: ReadOptions) -> None:
         self.source, self.reading = source, reading
         self.hash, self.position, self.layout = hashlib.sha256(), 0, ""
+        self.hashed = True  # whether `hash` will be that of the whole file
         self._layouts = Counter[str]()  # characters of each
 
     def __iter__(self) -> Iterator[Passage]:
         source, reading = self.source, self.reading
-        if not reading.ready and is_markup(source):
+        if is_dataset(source, reading.field):
+            self.layout, self.hashed = "a document a record", is_read_in_order(source)
+            yield from cut_passages(self._documents(), reading)
+            return
+        if _needs_parsing(source, reading):
             from ngram.text.formats.streaming import stream_prose
 
             self.layout = source.suffix
             prose = stream_prose(source, reading.encoding, reading.paragraphs)
-            yield from _passages(_bodies(prose), ready=False)
+            yield from cut_passages(_bodies(prose), reading)
             with source.open_stored() as stored, source.decompressed(stored) as content:
                 deque(self._blocks(stored, content), 0)
             return
@@ -69,9 +81,15 @@ class Reader:
             texts = _decoded(self._blocks(stored, content), source, reading)
             if reading.ready:
                 self.layout = str(Layout(False))
-            yield from _passages(
-                texts if reading.ready else self._unwrapped(_bodies(texts)), reading.ready
+            yield from cut_passages(
+                texts if reading.ready else self._unwrapped(_bodies(texts)), reading
             )
+
+    def _documents(self) -> Iterator[str]:
+        field, encoding = self.reading.field, self.reading.encoding
+        for batch in read_batches(self.source, field, encoding, PASSAGE, (), self.hash.update):
+            self.position += batch.size
+            yield _joined(batch.parse().texts, self.reading)
 
     def _unwrapped(self, blocks: Iterable[str]) -> Iterator[str]:
         """The text with one paragraph a line."""
@@ -112,6 +130,21 @@ class Reader:
             yield block
 
 
+def document_lines(text: str, reading: ReadOptions) -> str:
+    """A record's text with one paragraph a line, and no line end after the last."""
+    if reading.paragraphs == "wrapped" and not reading.ready:
+        text = unwrap_text(text, find_sections(text, "wrapped"))[0]
+    return text.removesuffix("\n")
+
+
+def _joined(texts: Iterable[str], reading: ReadOptions) -> str:
+    return "\n".join([*(document_lines(text, reading) for text in texts if text), ""])
+
+
+def _needs_parsing(source: Source, reading: ReadOptions) -> bool:
+    return is_only_for_programs(source) if reading.ready else is_markup(source)
+
+
 def bundled(passages: Iterable[Passage]) -> Iterator[Passage]:
     """Join short passages, so that ten thousand small files cost little more than one large one."""
     parts: list[Passage] = []
@@ -150,7 +183,11 @@ def read_passages(
 
 def read_lines(source: Source, reading: ReadOptions) -> Iterator[list[str]]:
     """A source's lines as they are, blank ones too, in batches of as many as have arrived."""
-    if not reading.ready and is_markup(source):
+    if is_dataset(source, reading.field):
+        for batch in read_batches(source, reading.field, reading.encoding, PASSAGE):
+            yield _joined(batch.parse().texts, reading).split("\n")[:-1]
+        return
+    if _needs_parsing(source, reading):
         raise NgramError(f"{source.name} is not plain text, so it has no lines to score")
     rest, line_end = "", re.compile("\n") if reading.ready else LINE_END
     with source.open() as content:
@@ -180,17 +217,35 @@ def _decoded(blocks: Iterable[bytes], source: Source, reading: ReadOptions) -> I
     return decode_blocks(blocks, source.name, reading.encoding, default=default, carry_on=True)
 
 
-def _passages(blocks: Iterable[str], ready: bool) -> Iterator[Passage]:
+def cut_passages(blocks: Iterable[str], reading: ReadOptions) -> Iterator[Passage]:
     """Cut text that has one paragraph a line."""
     text, continued = "", False
     for block in chain(blocks, [None]):
         text += block or ""
         while len(text) > PASSAGE or (block is None and text):
-            cut, closes = (len(text), True) if len(text) <= PASSAGE else _cut(text, ready)
+            if len(text) <= PASSAGE:
+                cut, closes = len(text), True
+            elif reading.raw:
+                cut, closes = _whole_lines(text, block is None), True
+            else:
+                cut, closes = _cut(text, reading.ready)
+            if not cut:
+                break
             ending = "\n" if closes else " "
             part, text = text[:cut], text[cut:]
             yield Passage(code_points(part if part.endswith(ending) else part + ending), continued)
             continued = not closes
+
+
+def _whole_lines(text: str, last: bool) -> int:
+    """Where to end a passage without cutting a line, or 0 if its first line is yet to end."""
+    end = text.rfind("\n", 0, PASSAGE) + 1 or text.find("\n") + 1
+    if (end or len(text)) > LONGEST_RAW_LINE:
+        raise NgramError(
+            f"the line that begins {text[:40]!r} is too long: your own tokenizer is given each line"
+            f" whole, up to {LONGEST_RAW_LINE:,} characters"
+        )
+    return end or len(text) * last
 
 
 def _cut(text: str, ready: bool) -> tuple[int, bool]:

@@ -1,16 +1,15 @@
 """Paths to the files that they stand for."""
 
-import bz2
-import gzip
 import io
 import lzma
 import re
 import sys
 import zlib
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from itertools import islice
 from pathlib import Path, PurePath
 from typing import IO, Any, Self, cast
@@ -20,8 +19,10 @@ from ngram.places import PathLike, is_remote, locate
 from ngram.progress import note
 from ngram.text.formats.folders import KEPT_NAMES, reason_to_skip, scrivener_chapters
 
-STANDARD_INPUT = "-"
-COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+STANDARD_INPUT, STANDARD_INPUT_NAME = "-", "<stdin>"
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+# Each module has an `open`, and is imported when a file needs it.
+COMPRESSORS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2", ".zst": _ZSTD, ".zstd": _ZSTD}
 REMOTE_BLOCK = 8 << 20  # bytes fetched a request, however few a decompressor asks for
 NAMES_SHOWN = 10  # of the files skipped for one reason
 # Hidden files, Word's lock files and the debris of zip archives, and those of them worth a mention.
@@ -55,6 +56,10 @@ class Source:
     @cached_property
     def _compression(self) -> str:
         return next((end for end in COMPRESSORS if self.name.lower().endswith(end)), "")
+
+    @property
+    def is_compressed(self) -> bool:
+        return bool(self._compression)
 
     @cached_property
     def suffix(self) -> str:
@@ -90,14 +95,36 @@ class Source:
     @contextmanager
     def decompressed(self, stored: IO[bytes]) -> Iterator[IO[bytes]]:
         """The content of the stream that `open_stored` gave."""
-        decompressor = COMPRESSORS.get(self._compression)
-        with ExitStack() as stack:
-            try:
-                yield stack.enter_context(decompressor(stored)) if decompressor else stored
-            except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-                if not decompressor or getattr(error, "errno", None):
-                    raise
-                raise NgramError(f"{self.name} cannot be decompressed: {error}") from error
+        if not self._compression:
+            yield stored
+            return
+        module = import_module(COMPRESSORS[self._compression])
+        damage = (
+            OSError,
+            EOFError,
+            lzma.LZMAError,
+            zlib.error,
+            getattr(module, "ZstdError", OSError),
+        )
+        try:
+            with module.open(stored) as content:
+                yield content
+        except damage as error:
+            if getattr(error, "errno", None):
+                raise
+            raise NgramError(f"{self.name} cannot be decompressed: {error}") from error
+
+
+@contextmanager
+def compressing(name: str, file: IO[bytes]) -> Iterator[IO[bytes]]:
+    """What writes to `file`, quickly compressed if its name says so."""
+    module = COMPRESSORS.get(PurePath(name.lower()).suffix)
+    if module is None:
+        yield file
+        return
+    level = {"lzma": {"preset": 1}, _ZSTD: {}}.get(module, {"compresslevel": 3})
+    with import_module(module).open(file, "wb", **level) as compressed:
+        yield compressed
 
 
 class _Lines(io.RawIOBase):
@@ -131,7 +158,7 @@ def find_sources(
         if given == STANDARD_INPUT:
             if sys.stdin is None:
                 raise NgramError("standard input is closed")
-            found[STANDARD_INPUT] = Source("<stdin>", stream=sys.stdin.buffer)
+            found[STANDARD_INPUT] = Source(STANDARD_INPUT_NAME, stream=sys.stdin.buffer)
             continue
         path = locate(given)
         if not path.exists():
@@ -176,10 +203,14 @@ def _walk(
             yield from _walk(path, visited, passed, also)
         elif not path.is_file():
             passed[path] = "a broken link or no ordinary file"
-        elif Source(path.name).suffix not in also and (reason := reason_to_skip(path)):
+        elif not _has_ending(path.name, also) and (reason := reason_to_skip(path)):
             passed[path] = reason
         else:
             yield path
+
+
+def _has_ending(name: str, endings: Collection[str]) -> bool:
+    return Source(name).suffix in endings or name.lower().endswith(tuple(endings))
 
 
 def _identity(path: Path) -> object:

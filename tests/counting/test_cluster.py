@@ -1,5 +1,7 @@
 """Real worker processes, and a real S3 server, all on loopback."""
 
+import io
+import json
 import os
 import signal
 
@@ -91,3 +93,23 @@ def test_a_workers_error_reaches_the_user(tmp_path, cluster):
     (tmp_path / "program").write_bytes(b"\0\1\2")
     with pytest.raises(ngram.NgramError, match="binary file"):
         ngram.count(tmp_path / "program", tmp_path / "m", scheduler=cluster.scheduler_address)
+
+
+@pytest.mark.parametrize("name", ["d.jsonl", "d.parquet"])
+def test_workers_share_one_dataset_on_s3(tmp_path, cluster, s3, story_model, monkeypatch, name):
+    pq = pytest.importorskip("pyarrow.parquet")
+    records = [{"id": i, "text": story(2, i)} for i in range(20)]
+    (tmp_path / "d.jsonl").write_text("\n".join(map(json.dumps, records)))
+    table = pytest.importorskip("pyarrow").Table.from_pylist(records)
+    pq.write_table(table, tmp_path / "d.parquet", row_group_size=4)
+    s3.put(str(tmp_path / name), f"books/{name}")
+    whole = ngram.count(tmp_path / name, tmp_path / "whole", tokenizer=story_model)
+    expected = list(ngram.score_documents(tmp_path / name, story_model))
+    monkeypatch.setattr("ngram.text.datasets.SLICE_BYTES", 2000)
+    address, scheduler = f"s3://books/{name}", cluster.scheduler_address
+    ngram.count(address, tmp_path / "m", tokenizer=story_model, scheduler=scheduler)
+    assert files_of(tmp_path / "m") == files_of(whole)
+    output = f"s3://books/{name}.scored.parquet"
+    ngram.write_document_scores(address, output, story_model, scheduler=scheduler)
+    assert pq.read_table(io.BytesIO(s3.read_bytes(output))).to_pylist() == expected
+    assert not [key for key in s3.find("books") if "scratch" in key]

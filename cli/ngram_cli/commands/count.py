@@ -20,13 +20,18 @@ NOT_FOR_DENSE = ("prune", "memory", "threads", "scratch", "scheduler")
     show_default=True,
     help="Tokens of context, 0 to 6. Order 2 counts triples, and equals KenLM's -o 3.",
 )
-@click.option("--vocab", default=20_000, show_default=True, help="Tokens in the dictionary.")
+@click.option(
+    "--vocab",
+    type=int,
+    help="Tokens in the dictionary.  [default: 20000; for whitespace, every word]",
+)
 @click.option(
     "--tokenizer",
     default="bpe",
     show_default=True,
-    metavar="KIND|MODEL",
-    help="bpe, unigram, char, whitespace (ready-made words, a sentence a line), or a model's.",
+    metavar="KIND|FILE",
+    help="bpe, unigram, char, whitespace (ready-made words, a sentence a line), a"
+    " SentencePiece .model, a tokenizer.json, or a model whose tokenizer to use.",
 )
 @click.option(
     "--smoothing",
@@ -45,6 +50,7 @@ NOT_FOR_DENSE = ("prune", "memory", "threads", "scratch", "scheduler")
 @click.option("--update", metavar="MODEL", help="Add the text to this model, in place unless -o.")
 @click.option("--dense", is_flag=True, help="Build the baseline that holds every possible n-gram.")
 @options.output
+@options.field
 @options.encoding
 @options.paragraphs
 @options.budget
@@ -55,9 +61,11 @@ def command(
 ) -> None:
     """Count text into a model.
 
-    PATH is a file, a folder, or - for standard input. With no text, this counts the embedded
-    corpus, which is synthetic. A count that was interrupted resumes when it is run again.
+    PATH is text, JSON Lines or Parquet: a file, a folder, or - for standard input. With no text,
+    this counts the embedded corpus, which is synthetic. A count that was interrupted resumes when
+    it is run again.
     """
+    from ngram.text.tokenization.training import DEFAULT_VOCAB
     from ngram_cli.summary import show_built
 
     def leave_out(names: tuple[str, ...], reason: str) -> None:
@@ -70,6 +78,8 @@ def command(
         leave_out((*FIXED_BY_THE_MODEL, "dense"), "--update: the model keeps its own settings")
     elif dense:
         leave_out(NOT_FOR_DENSE, "--dense, which holds everything in memory")
+        if settings["vocab"] is None and settings["tokenizer"] != "whitespace":
+            settings["vocab"] = DEFAULT_VOCAB
     if corpus:
         from ngram_corpora import fetch
 

@@ -15,12 +15,20 @@ from ngram_cli import options
     metavar="FILE",
     help="FILE.arpa, FILE.arpa.gz, or - to print it.",
 )
+@options.counts_file
 @options.force
 @options.smoothing
 @options.budget
-def command(model: str | None, output: str, force: bool, **settings: Any) -> None:
-    """Write a model as an ARPA file.
+@options.scratch
+def command(
+    model: str | None, output: str, counts: bool, force: bool, scratch: str | None, **settings: Any
+) -> None:
+    """Write a model as an ARPA file, or its counts.
 
-    With no MODEL, this exports the bundled one.
+    With no MODEL, this exports the bundled one. A mixture of n-gram models becomes one file.
     """
-    ngram.export(ngram.load(model, **settings), output, force=force)
+    loaded = ngram.load(model, **settings)
+    if options.is_counts_file(output, counts):
+        ngram.export_counts(loaded, output, force=force)
+    else:
+        ngram.export(loaded, output, force=force, scratch=scratch)

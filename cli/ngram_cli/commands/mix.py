@@ -22,10 +22,14 @@ def parse_weights(_: click.Context, __: click.Parameter, value: str | None) -> l
 )
 @click.option("--weights", callback=parse_weights, help="The weights, instead of fitting them.")
 @options.output
+@options.field
 @options.encoding
 @options.paragraphs
 def command(models: tuple[str, ...], held_out: tuple[str, ...], **settings: Any) -> None:
-    """Mix models of any kind that share a tokenizer."""
+    """Mix models of any kind.
+
+    They must share a tokenizer, or all take ready-made words, whose lists are then joined.
+    """
     from ngram.models.mixture import mix
     from ngram_cli.summary import show_built
 

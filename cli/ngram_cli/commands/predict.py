@@ -13,16 +13,25 @@ from ngram_cli.console import write_lines
 @options.model
 @click.option("--top", "-n", default=10, show_default=True, help="How many to list.")
 @click.option("--words", is_flag=True, help="List whole words rather than tokens.")
+@click.option("--complete", is_flag=True, help="Finish the partly typed word that ends PROMPT.")
+@options.tokenizer_file
 @options.as_json
 @options.smoothing
 @options.budget
 def command(
-    prompt: str, model: str | None, top: int, words: bool, as_json: bool, **settings: Any
+    prompt: str,
+    model: str | None,
+    top: int,
+    words: bool,
+    complete: bool,
+    as_json: bool,
+    **settings: Any,
 ) -> None:
     """List what is likeliest to come next.
 
     PROMPT is the beginning of a paragraph. In the list, </s> is the end of the paragraph.
     """
-    for found in ngram.predict(prompt, ngram.load(model, **settings), top=top, words=words):
+    loaded = ngram.load(model, **settings)
+    for found in ngram.predict(prompt, loaded, top=top, words=words, complete=complete):
         line = json.dumps(found._asdict()) if as_json else f"{found.probability:.6f}\t{found.text}"
         write_lines(f"{line}\n".encode())

@@ -21,8 +21,9 @@ from ngram_cli import options
 )
 @options.output
 @options.budget
+@options.scratch
 def command(model: str, **settings: Any) -> None:
-    """Make a smaller model from a counted one."""
+    """Make a smaller model from a counted, imported or mixed one."""
     from ngram_cli.summary import show_built
 
     show_built(ngram.prune(model, **settings).path)

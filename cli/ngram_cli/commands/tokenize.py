@@ -1,6 +1,5 @@
 import click
 
-import ngram
 from ngram_cli import options
 from ngram_cli.console import write_lines
 
@@ -8,10 +7,15 @@ from ngram_cli.console import write_lines
 @click.command()
 @options.paths
 @options.model
+@options.field
 @options.encoding
 @options.paragraphs
 def command(
-    paths: tuple[str, ...], model: str | None, encoding: str | None, paragraphs: str
+    paths: tuple[str, ...],
+    model: str | None,
+    field: str | None,
+    encoding: str | None,
+    paragraphs: str,
 ) -> None:
     """Print the tokens that count counts.
 
@@ -19,8 +23,8 @@ def command(
     reads standard input.
     """
     from ngram.api.querying import tokenize_to_lines
+    from ngram.text.passages import ReadOptions
 
-    for lines in tokenize_to_lines(
-        paths or "-", ngram.load(model), encoding=encoding, paragraphs=paragraphs
-    ):
+    reading = ReadOptions(encoding, paragraphs, field=field)
+    for lines in tokenize_to_lines(paths or "-", model, reading):
         write_lines(lines)

@@ -84,7 +84,10 @@ class ArpaFile:
                 if marker:
                     section, start = self._next_section(section, marker, number), marker.end()
         if section < 0:
-            raise NgramError(f"{self.source.name} has no \\data\\ line, so it is not an ARPA file")
+            raise NgramError(
+                f"{self.source.name} has no \\data\\ line, so it is not an ARPA file: for a file of"
+                " counts, add --counts"
+            )
         raise NgramError(f"{self.source.name} has no \\end\\ by line {number}: it was cut short")
 
     def parse(self, lines: Lines) -> Parsed:

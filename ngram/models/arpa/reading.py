@@ -8,7 +8,7 @@ whose token is `vocab`. A record's value is its number's bits, plus tallies that
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -18,16 +18,17 @@ import numpy as np
 
 from ngram.arrays import Floats, Ints
 from ngram.budget import Budget
-from ngram.counting.execution.scratch import load_arrays, save_arrays
+from ngram.counting.assembling import Spilled, linked
+from ngram.counting.execution.scratch import save_arrays
 from ngram.counting.execution.workers import Workers
 from ngram.counting.merging import fewer_runs, shard_size
 from ngram.counting.records import KeyLayout, sum_records
-from ngram.counting.runs import KeyRange, Run, merge_range, split_keys, write_run
+from ngram.counting.runs import KeyRange, Run, merge_range, split_keys
 from ngram.errors import NgramError
 from ngram.models.arpa.parsing import UNLISTED_WORD, ArpaFile, Lines
 from ngram.progress import Stage, note, stage
 from ngram.storage.arrays import Draft
-from ngram.storage.levels import LevelSlice, dtypes, write_levels
+from ngram.storage.levels import dtypes, write_levels
 from ngram.text.decoding import decode
 from ngram.text.tokenization.tokenizer import (
     BOUNDARY,
@@ -69,45 +70,22 @@ def read_arpa(
     types = dtypes(tokenizer.vocab, len(spilled) * sum(level.size for level in spilled))
     with stage("Writing the model"):
         sizes = write_levels(
-            draft, [FIELDS] * len(parts), types, _linked(parts), workers.budget.threads
+            draft, [FIELDS] * len(parts), types, linked(parts), workers.budget.threads
         )
     return tokenizer, [*sizes], start
 
 
-class _Spilled:
-    """One level's records, on their way to sorted runs."""
-
-    def __init__(self, layout: KeyLayout, stem: Path, limit: int) -> None:
-        self._layout, self._stem, self._limit = layout, stem, limit // (24 * (layout.words + 1))
-        self._runs: list[Path] = []
-        self._held: list[Ints] = []
-        self.size = 0
-
-    def add(self, records: Ints) -> None:
-        self._held.append(records)
-        self.size += len(records)
-        if sum(map(len, self._held)) > self._limit:
-            self.finish()
-
-    def finish(self) -> list[Path]:
-        if self._held:
-            records, self._held = np.concatenate(self._held), []
-            self._runs.append(self._stem.with_name(f"{self._stem.name}-{len(self._runs)}"))
-            write_run(self._runs[-1], [sum_records(records, self._layout.bits)])
-        return self._runs
-
-
 def _spill(
     arpa: ArpaFile, scratch: Path, workers: Workers, progress: Stage
-) -> tuple[WordTokenizer, list[_Spilled], float]:
-    spilled: list[_Spilled] = []
+) -> tuple[WordTokenizer, list[Spilled], float]:
+    spilled: list[Spilled] = []
     found = Counter[int]()
 
-    def level(k: int) -> _Spilled:
+    def level(k: int) -> Spilled:
         while len(spilled) <= k:
             layout = KeyLayout(len(spilled), tokenizer.vocab + 1)
-            limit = min(workers.budget.beside(tokenizer.vocab).spare // 4, 200 << 20)
-            spilled.append(_Spilled(layout, scratch / f"level-{len(spilled)}", limit))
+            limit = workers.budget.beside(tokenizer.vocab).spare // 4
+            spilled.append(Spilled(layout, scratch / f"level-{len(spilled)}", limit))
         return spilled[k]
 
     for n, section in groupby(arpa, key=lambda lines: lines.n):
@@ -244,28 +222,3 @@ def _sort_rows(
         parents, np.full(len(starts), vocab), np.array(CHILD)
     )
     return path, sum_records(markers, layout.bits)
-
-
-def _linked(parts: list[list[Path]]) -> Iterator[tuple[int, LevelSlice]]:
-    """Each level's saved rows, with the parents that the level below says they have."""
-    for k, paths in enumerate(parts):
-        source = _parents(parts[k - 1]) if k else iter([np.zeros(1, np.int64)])
-        held = np.empty(0, np.int64)
-        for rows in map(load_arrays, paths):
-            while len(held) < len(rows["lengths"]):
-                held = np.concatenate([held, next(source)])
-            rows["parents"], held = np.split(held, [len(rows["lengths"])])
-            del rows["children"]
-            yield k, rows
-
-
-def _parents(paths: list[Path]) -> Iterator[Ints]:
-    first = 0
-    for path in paths:
-        children = load_arrays(path)["children"]
-        ends = np.cumsum(children, dtype=np.int64)
-        for start in range(0, int(ends[-1]) if len(ends) else 0, 1 << 20):
-            yield first + np.searchsorted(
-                ends, np.arange(start, min(start + (1 << 20), ends[-1])), "right"
-            )
-        first += len(children)

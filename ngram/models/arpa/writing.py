@@ -12,7 +12,7 @@ from ngram.models.arpa import NEVER
 from ngram.models.base import Model
 from ngram.models.sparse.model import SparseModel
 from ngram.progress import stage
-from ngram.text.tokenization.tokenizer import BOUNDARY, UNKNOWN_PIECE
+from ngram.text.tokenization.tokenizer import BOUNDARY
 from ngram.threads import in_order
 
 QUERIED_AT_ONCE = PRINTED_AT_ONCE = 30_000  # too few for a query to start threads of its own
@@ -33,7 +33,7 @@ def write_arpa(model: SparseModel, file: IO[bytes]) -> None:
     """Write interpolated probabilities with the weights that they give to shorter contexts."""
     # The boundary is `</s>`. Past the dictionary come `<unk>`, if it lacks one, and `<s>`.
     start, levels = model.vocab + 1, model.tables.levels
-    words = np.arange(model.vocab + (model.tokenizer.piece(1) != UNKNOWN_PIECE))
+    words = np.arange(model.vocab + (model.tokenizer.written_unknown == model.vocab))
     sizes = [len(words) + 1, *(level.entries for level in levels[1:])]
     counts = "".join(f"ngram {n}={size}\n" for n, size in enumerate(sizes, 1))
     file.write(f"\\data\\\n{counts}\n\\1-grams:\n".encode())

@@ -1,4 +1,4 @@
-"""The second-order article's model: an array with a cell for every possible n-gram."""
+"""Rohrer's model: an array with a cell for every possible n-gram."""
 
 from ngram.models.dense.model import DenseModel
 

@@ -1,4 +1,4 @@
-"""Probabilities from dense counts: the article's ratio, or the sparse model's Kneser-Ney."""
+"""Probabilities from dense counts: Rohrer's ratio, or the sparse model's Kneser-Ney."""
 
 from functools import cached_property
 from typing import Any, NamedTuple, Self

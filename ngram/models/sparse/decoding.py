@@ -136,7 +136,8 @@ class _Decoder:
         if self._smoothing == "backoff":  # in double precision, which can hold ARPA's 1e-99
             logs = np.full(vocab + 2, -np.inf)
             logs[root["indices"]] = self._levels[0].read(["log10_probs"])["log10_probs"]
-            logs[vocab] = logs[1]
+            unknown = stored_tokenizer(self._stored).written_unknown
+            logs[vocab] = logs[unknown] if unknown < vocab else logs[root["indices"]].min()
             probs = 10**logs
         else:
             probs = (floor * root["rows"][1:].astype(np.uint32).view(np.float32)).astype(np.float64)

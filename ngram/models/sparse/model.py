@@ -14,13 +14,15 @@ from ngram.errors import NgramError
 from ngram.models.base import LN_10, NgramModel, Shape
 from ngram.models.batching import Match, Matcher
 from ngram.models.sparse import lookup, sentences
+from ngram.models.sparse.phrases import Phrases
 from ngram.models.sparse.tables import Tables
 from ngram.models.wordwise import Wordwise, bound
 from ngram.storage.arrays import Stored
 from ngram.storage.levels import contexts_of_rows
 from ngram.storage.tokenizers import cached_classes, cached_tokenizer, cached_words
+from ngram.text.tokenization.pieces import PieceTokenizer
 from ngram.text.tokenization.short import SHORT_TEXT, ShortEncoder
-from ngram.text.tokenization.tokenizer import PieceTokenizer, Tokenizer
+from ngram.text.tokenization.tokenizer import Tokenizer, TokenList
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -43,7 +45,7 @@ class SparseModel(NgramModel):
         self.budget = budget or Budget.of()
         if smoothing is not None:
             check_smoothing(smoothing)
-            self._check_counts()
+            self.check_counts()
         self.smoothing: str = smoothing or stored.attrs["smoothing"]
         self.tables = Tables(stored, self.smoothing, self.budget.beside(self.vocab))
         # An ARPA file's probabilities can be as low as 1e-99.
@@ -69,7 +71,7 @@ class SparseModel(NgramModel):
         words, opened = cached_words(self.stored, self.tokenizer), self.tables.opened
         return Wordwise(opened.addresses, words, opened, sentences.score_words, sentences.step)
 
-    def score(self, text: str, bos: bool = True, eos: bool = True) -> float:
+    def score(self, text: str | TokenList, bos: bool = True, eos: bool = True) -> float:
         if (prose := self._prose) and bos and eos and type(text) is str and len(text) <= SHORT_TEXT:
             encode, score_ids, start = prose
             return score_ids(start + encode(text)) * LN_10
@@ -120,11 +122,24 @@ class SparseModel(NgramModel):
         tokens[tokens < 0] = np.searchsorted(floor_sums, left[tokens < 0], "right")
         return tokens
 
+    def count(self, phrase: str | TokenList) -> int:
+        """How often a phrase was counted. `ngram.lookup` also says whether that is exact."""
+        return self.phrases.count(phrase)[0]
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        self.check_counts()
+        return Phrases(self.stored, self.tables, self.tokenizer)
+
+    def check_counts(self) -> None:
+        if self.stored.attrs["smoothing"] == "backoff":
+            raise NgramError(f"{self.path} has probabilities and no counts")
+
     def counts(self, order: int | None = None) -> "csr_array[np.int64]":
         """The raw counts after contexts of `order` tokens: a row a context, a column a token."""
         from scipy.sparse import csr_array
 
-        self._check_counts()
+        self.check_counts()
         rows = self.tables.levels[self._level(order)].read(("lengths", "indices", "counts"))
         indptr = np.concatenate([[0], np.cumsum(rows["lengths"], dtype=np.int64)])
         arrays = rows["counts"].astype(np.int64), rows["indices"].astype(np.int64), indptr
@@ -175,10 +190,6 @@ class SparseModel(NgramModel):
             score_ids,
             bytes(8 * self.order),
         )
-
-    def _check_counts(self) -> None:
-        if self.stored.attrs["smoothing"] == "backoff":
-            raise NgramError(f"{self.path} was imported, so it has probabilities and no counts")
 
     def _level(self, order: int | None) -> int:
         if order is not None and not 0 <= order <= self.order:

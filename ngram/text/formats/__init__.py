@@ -56,6 +56,11 @@ def is_markup(source: Source) -> bool:
         return format_of(source.suffix, stream.read(HEAD)) != "text"
 
 
+def is_only_for_programs(source: Source) -> bool:
+    """Whether its name is that of a format, such as Word's, whose bytes nobody would call text."""
+    return _BY_SUFFIX.get(source.suffix) in (*ARCHIVES, "rtf", "pdf", "doc", "pages", "kindle")
+
+
 def format_of(suffix: str, data: bytes) -> str:
     """The format's name. The content decides where it can: a .doc is often RTF or HTML."""
     named, head = _BY_SUFFIX.get(suffix, "text"), data[:HEAD].removeprefix(b"\xef\xbb\xbf")

@@ -38,6 +38,7 @@ _NOT_PROSE = {
     "a backup": "bak wbk tmp swp",
 }
 _REASONS = {f".{end}": reason for reason, ends in _NOT_PROSE.items() for end in ends.split()}
+CODE_ENDINGS = tuple(end for end, reason in _REASONS.items() if reason == "code")
 _BUILD_FILES = frozenset({"makefile", "dockerfile"})
 
 
@@ -48,7 +49,7 @@ def is_manuscript(path: Path) -> bool:
 
 def reason_to_skip(path: Path) -> str | None:
     """What a file met in a folder is, if it is no part of the book."""
-    name = re.sub(r"\.(gz|xz|bz2)$", "", path.name.lower())
+    name = re.sub(r"\.(gz|xz|bz2|zstd?)$", "", path.name.lower())
     if reason := "a backup" if name.endswith("~") else _REASONS.get(PurePath(name).suffix):
         return reason
     if name in _BUILD_FILES:

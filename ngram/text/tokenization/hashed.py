@@ -15,7 +15,7 @@ from ngram.arrays import Ints
 from ngram.compiled import lean_kernel
 from ngram.intrinsics import address_of, pointer, prefetch
 from ngram.text.characters import text_of
-from ngram.text.tokenization.tokenizer import BOUNDARY, UNKNOWN_PIECE, Tokenizer, WordTokenizer
+from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer, WordTokenizer
 from ngram.text.tokenization.words import Spellings
 
 KEY_SIZE, WORD_BUCKET = 8, 12  # bytes
@@ -35,15 +35,8 @@ def hash_words(tokenizer: Tokenizer) -> Ints:
     """A table of the pieces as `export` writes them. `<s>` is `vocab + 1`; `<unk>` is absent."""
     data, indptr = tokenizer.spaced_pieces
     table = np.zeros((2 * tokenizer.vocab + 4) * WORD_BUCKET, np.uint8)
-    _fill(table, data, indptr, unknown_of(tokenizer))
+    _fill(table, data, indptr, tokenizer.written_unknown)
     return table
-
-
-def unknown_of(tokenizer: Tokenizer) -> int:
-    """The id that is written `<unk>`."""
-    if tokenizer.ready:
-        return tokenizer.unknown
-    return 1 if tokenizer.pieces[1] == UNKNOWN_PIECE else tokenizer.vocab
 
 
 def find_ids(table: Ints, text: bytes, indptr: Ints, unknown: int) -> Ints:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ngram.text.tokenization.tokenizer import PieceTokenizer
+from ngram.text.tokenization.pieces import PieceTokenizer
 
 SPARE = 0.2  # of the dictionary: the further merges to train, to fill the places from
 ROUNDS = 3  # each leaves about a fifth as many idle pieces as the one before

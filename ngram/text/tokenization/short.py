@@ -10,7 +10,7 @@ import numpy as np
 from ngram.arrays import Ints
 from ngram.compiled import brief_kernel, entry_point
 from ngram.intrinsics import address_of, pointer
-from ngram.text.tokenization.tokenizer import PieceTokenizer
+from ngram.text.tokenization.pieces import PieceTokenizer
 from ngram.text.tokenization.words import Room, room_for, split_into
 
 SHORT_TEXT = 4000  # characters

@@ -1,16 +1,27 @@
 """Sources to a stream of tokens."""
 
 from collections.abc import Generator, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ngram.arrays import Ints
 from ngram.progress import stage
+from ngram.text.characters import code_points
 from ngram.text.passages import Passage, ReadOptions, read_passages
 from ngram.text.ragged import take_rows
 from ngram.text.sources import Source
-from ngram.text.tokenization.tokenizer import Tokenizer
+from ngram.text.tokenization.external.base import LINE_FEED, ExternalTokenizer
+from ngram.text.tokenization.tokenizer import (
+    BOUNDARY,
+    EXTERNAL_KINDS,
+    IDS,
+    WHITESPACE,
+    Tokenizer,
+    TokenList,
+)
 from ngram.text.tokenization.words import split_points
 from ngram.threads import in_order
 
@@ -27,21 +38,73 @@ class Tokens(NamedTuple):
     unknown: Ints
 
 
+class EncodedTexts(NamedTuple):
+    """The tokens of several texts, where each text's start, and how many unknown words it has."""
+
+    tokens: Ints
+    indptr: Ints
+    unknown: Ints
+
+
+def reading_for(kind: str, reading: ReadOptions) -> ReadOptions:
+    """The options, with the way of reading that a kind of tokenizer needs."""
+    raw = kind in EXTERNAL_KINDS
+    return replace(reading, ready=raw or kind in (WHITESPACE, IDS), raw=raw)
+
+
 def token_stream(
     sources: Sequence[Source], tokenizer: Tokenizer, reading: ReadOptions, threads: int, doing: str
 ) -> Generator[Tokens, None, None]:
     """The very tokens that `count` counts, with a heartbeat that says what one is `doing`."""
-
-    def encode(passage: Passage) -> Tokens:
-        words = split_points(passage.points, tokenizer.ready)
-        encoded = tokenizer.encode_words(words, passage.continued)
-        size, unknown = int(encoded.sizes.take(words.ids).sum()), tokenizer.unknown_words(encoded)
-        spans = encoded.indptr[unknown[:, None] + [0, 1]]
-        return Tokens(encoded.tokens, size, passage.continued, spans)
-
-    reading = ReadOptions(reading.encoding, reading.paragraphs, tokenizer.ready)
+    reading, encode = reading_for(tokenizer.kind, reading), partial(encode_passage, tokenizer)
     with stage(doing, sum(source.size for source in sources)) as progress:
         yield from in_order(encode, read_passages(sources, reading, progress.advance), threads)
+
+
+def encode_passage(tokenizer: Tokenizer, passage: Passage) -> Tokens:
+    points = passage.points
+    if isinstance(tokenizer, ExternalTokenizer):
+        tokens = tokenizer.encode_points(points)
+        wider = sum(int(np.count_nonzero(points >= least)) for least in (0x80, 0x800, 0x10000))
+        returns = np.count_nonzero(points[np.flatnonzero(points == LINE_FEED) - 1] == ord("\r"))
+        return _each_a_word(tokenizer, tokens, len(points) + wider - int(returns))
+    words = split_points(points, tokenizer.ready)
+    encoded = tokenizer.encode_words(words, passage.continued)
+    size, unknown = int(encoded.sizes.take(words.ids).sum()), tokenizer.unknown_words(encoded)
+    spans = encoded.indptr[unknown[:, None] + [0, 1]]
+    return Tokens(encoded.tokens, size, passage.continued, spans)
+
+
+def encode_list(tokenizer: Tokenizer, listed: TokenList) -> Tokens:
+    tokens = tokenizer.encode(listed)
+    return _each_a_word(tokenizer, tokens, len(tokenizer.decode(tokens).encode()) + 1)
+
+
+def _each_a_word(tokenizer: Tokenizer, tokens: Ints, size: int) -> Tokens:
+    return Tokens(
+        tokens, size, False, np.flatnonzero(tokens == tokenizer.unknown)[:, None] + [0, 1]
+    )
+
+
+def encode_texts(tokenizer: Tokenizer, texts: Sequence[str | TokenList]) -> EncodedTexts:
+    """Each text is one paragraph, or one for each of its lines."""
+    lines = [text for text in texts if isinstance(text, str)]
+    if len(lines) < len(texts):
+        rows = [tokenizer.encode(text) for text in texts]
+        tokens, indptr = np.concatenate(rows), np.cumsum([0, *map(len, rows)])
+    else:
+        points = code_points("\n".join([*lines, ""]))
+        starts = np.cumsum([0, *(len(line) + 1 for line in lines)])
+        if not isinstance(tokenizer, ExternalTokenizer):
+            words = split_points(points, tokenizer.ready)
+            encoded, firsts = tokenizer.encode_words(words), np.searchsorted(words.starts, starts)
+            unknown = np.diff(np.searchsorted(tokenizer.unknown_words(encoded), firsts))
+            return EncodedTexts(encoded.tokens, encoded.indptr[firsts], unknown)
+        tokens = tokenizer.encode_points(points)
+        lines_before = np.searchsorted(np.flatnonzero(points == LINE_FEED), starts)
+        indptr = np.append(0, np.flatnonzero(tokens == BOUNDARY) + 1)[lines_before]
+    unknown = np.diff(np.searchsorted(np.flatnonzero(tokens == tokenizer.unknown), indptr))
+    return EncodedTexts(tokens, indptr, unknown)
 
 
 def as_lines(tokens: Tokens, tokenizer: Tokenizer) -> bytes:

@@ -2,25 +2,21 @@
 
 import io
 import re
-import threading
 from abc import ABC, abstractmethod
-from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from sentencepiece import SentencePieceProcessor
 
 from ngram.arrays import Bools, Ints
 from ngram.errors import NgramError
-from ngram.text.characters import code_points
-from ngram.text.ragged import RaggedRows, from_lists, take_rows, with_room
+from ngram.text.characters import GLUE_MARK, SPACE_MARK, code_points
+from ngram.text.ragged import take_rows
 from ngram.text.tokenization.word_table import WordTable
 from ngram.text.tokenization.words import (
     Spellings,
     Words,
-    folded_bytes,
     join_spellings,
     split_points,
 )
@@ -29,9 +25,9 @@ BOUNDARY = 0
 BOUNDARY_PIECE, START_PIECE, UNKNOWN_PIECE = "</s>", "<s>", "<unk>"
 PIECE_KINDS = ("bpe", "unigram", "char")
 WHITESPACE, IDS = "whitespace", "ids"
-# The table of encoded words starts afresh past either size, which holds it under 60 MB.
-MOST_CACHED_WORDS, MOST_CACHED_TOKENS = 1 << 20, 1 << 22
-ENCODED_AT_ONCE = 1 << 15  # SentencePiece answers in Python lists, at 100 bytes or more a word
+SENTENCEPIECE, HUGGING_FACE = EXTERNAL_KINDS = "sentencepiece", "huggingface"
+TokenList = Sequence[str] | Sequence[int] | Ints
+_SEPARATOR = re.compile("[ \\t\\r\\n\\0]")
 _NUMBER = re.compile("[1-9][0-9]{0,8}")
 
 
@@ -44,6 +40,22 @@ def check_text(text: object) -> None:
     if not isinstance(text, str):
         advice = ": decode it first" if isinstance(text, bytes | bytearray) else ""
         raise NgramError(f"text must be a string, not {type(text).__name__}{advice}")
+
+
+def is_token_list(given: object) -> bool:
+    return isinstance(given, list | tuple | np.ndarray)
+
+
+def as_line(tokens: TokenList) -> str:
+    """Ready-made words with spaces between."""
+    words = [token for token in tokens if isinstance(token, str)]
+    if len(words) < len(tokens):
+        raise NgramError("these tokens must be strings: for ids, use count_ids")
+    line = " ".join(words)
+    if words and (not all(words) or len(_SEPARATOR.findall(line)) >= len(words)):
+        word = next(word for word in words if not word or _SEPARATOR.search(word))
+        raise NgramError(f"a token cannot be empty or hold white space, as {word[:40]!r} does")
+    return line
 
 
 def check_ids(ids: Ints, greatest: int) -> Ints:
@@ -69,6 +81,8 @@ class Tokenizer(ABC):
     data: bytes
     vocab: int
     unknown: int
+    boundary = BOUNDARY
+    raw = False  # whether it is a user's own, which takes each line as it stands
 
     @property
     def ready(self) -> bool:
@@ -80,12 +94,33 @@ class Tokenizer(ABC):
     def pieces(self) -> list[str]:
         """Each token as `tokenize` and `export` write it."""
 
+    @property
+    def written_unknown(self) -> int:
+        """The id that is written `<unk>`, which may be the one past the dictionary."""
+        if self.ready:
+            return self.unknown
+        return 1 if self.pieces[1] == UNKNOWN_PIECE else self.vocab
+
+    @cached_property
+    def surfaces(self) -> list[str]:
+        """What each token adds to the text before it."""
+        texts = (piece.replace(SPACE_MARK, " ").replace(GLUE_MARK, "") for piece in self.pieces[1:])
+        return ["\n", *texts]
+
+    def public_ids(self, ids: Ints) -> Ints:
+        """The toolkit's ids as users know them. They differ only for a `raw` tokenizer."""
+        return ids
+
+    def internal_ids(self, ids: Ints) -> Ints:
+        """The reverse."""
+        return ids
+
     @cached_property
     def unspelled(self) -> Bools:
         """For each id up to `vocab`, whether it stands for something that the dictionary lacks."""
         flags = np.zeros(self.vocab + 1, bool)
         flags[self.unknown] = True
-        if not self.ready and self.pieces[2:3] == ["<0x00>"]:
+        if self.kind in PIECE_KINDS and self.pieces[2:3] == ["<0x00>"]:
             flags[2:258] = True  # bytes
         return flags
 
@@ -113,9 +148,40 @@ class Tokenizer(ABC):
     def _spaced(self) -> bytes:
         return "".join(f" {piece}" for piece in self.pieces).encode()
 
-    def encode(self, text: str) -> Ints:
-        """The tokens of text that has one paragraph a line, each paragraph ended by 0."""
+    def encode(self, text: str | TokenList) -> Ints:
+        """The tokens of text that has one paragraph a line, each paragraph ended by the boundary.
+
+        A list of pieces or of public ids is one paragraph.
+        """
+        if isinstance(text, str):
+            return self._encode_text(text)
+        if not is_token_list(text):
+            check_text(text)
+        if len(text) and isinstance(text[0], str):
+            return self._encode_pieces(text)
+        ids = check_ids(np.asarray(text), self.vocab - 1)
+        if ids.ndim != 1:
+            raise NgramError("a list of tokens must be one row")
+        ids = self.internal_ids(ids.astype(np.uint32))
+        return ids if len(ids) and ids[-1] == BOUNDARY else np.append(ids, np.uint32(BOUNDARY))
+
+    def _encode_text(self, text: str) -> Ints:
         return self.encode_words(self.split(text))[0]
+
+    def _encode_pieces(self, pieces: TokenList) -> Ints:
+        line = as_line([self._as_written(p) if isinstance(p, str) else p for p in pieces])  # type: ignore[arg-type]
+        if self.ready:
+            return self._encode_text(line)
+        ids = [self.id_of.get(piece, self.unknown) for piece in line.split(" ")]
+        return np.array([*ids, BOUNDARY], np.uint32)
+
+    def _as_written(self, piece: str) -> str:
+        return piece
+
+    @cached_property
+    def id_of(self) -> dict[str, int]:
+        """The id of each piece but the boundary."""
+        return {piece: token for token, piece in enumerate(self.pieces) if token != BOUNDARY}
 
     def split(self, text: str) -> Words:
         check_text(text)
@@ -144,15 +210,10 @@ class Tokenizer(ABC):
         ids = check_ids(np.asarray(tokens), self.vocab)
         if ids.ndim != 1:
             raise NgramError("decode takes one row of token ids")
-        ids = ids.astype(np.int32)
-        text = take_rows(*self._written, ids)[0].tobytes().decode(errors="replace")
-        text = text.replace("\n ", "\n").removeprefix(" ") if self.ready else join_spellings(text)
-        return text.removesuffix("\n")
+        return self._decode(ids.astype(np.int32)).removesuffix("\n")
 
-    @property
     @abstractmethod
-    def _written(self) -> tuple[Ints, Ints]:
-        """What each id adds to the text, as rows of UTF-8 bytes."""
+    def _decode(self, ids: Ints) -> str: ...
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tokenizer) and (self.kind, self.data) == (other.kind, other.data)
@@ -166,95 +227,22 @@ class Tokenizer(ABC):
 
 @lru_cache(maxsize=1)  # a worker gets it with every task, and keeps its table of words
 def open_tokenizer(kind: str, data: bytes) -> Tokenizer:
-    """The tokenizer that has this `kind` and `data`."""
+    """The tokenizer that has this `kind` and `data`. Only its own library is imported."""
+    if kind == SENTENCEPIECE:
+        from ngram.text.tokenization.external.sentence_piece import SentencePieceTokenizer
+
+        return SentencePieceTokenizer(data)
+    if kind == HUGGING_FACE:
+        from ngram.text.tokenization.external.hugging_face import HuggingFaceTokenizer
+
+        return HuggingFaceTokenizer(data)
     if kind == IDS:
         return IdTokenizer(data)
-    return WordTokenizer(data) if kind == WHITESPACE else PieceTokenizer(kind, data)
+    if kind == WHITESPACE:
+        return WordTokenizer(data)
+    from ngram.text.tokenization.pieces import PieceTokenizer
 
-
-class PieceTokenizer(Tokenizer):
-    """SentencePiece, asked once for each distinct word. `data` is its model file."""
-
-    def __init__(self, kind: str, data: bytes) -> None:
-        self.kind, self.data = kind, data
-        try:
-            self._processor = SentencePieceProcessor(model_proto=data)
-        except (RuntimeError, OSError) as error:
-            raise NgramError("the model's tokenizer is damaged") from error
-        self.unknown = self._processor.unk_id()
-        # Past the dictionary's end lie the `<unk>` of `char`, and the idle pieces of `bpe`.
-        size = self.unknown if kind == "char" else self._processor.get_piece_size()
-        self.vocab = bisect_left(range(size), True, key=self._processor.is_unused)
-        self._lock = threading.Lock()
-        self._bytes: Ints
-        self._forget()
-
-    @cached_property
-    def pieces(self) -> list[str]:
-        return list(self._processor.id_to_piece(list(range(self.vocab))))
-
-    def encode_spelling(self, spelling: str) -> list[int]:
-        return list(self._processor.encode(spelling)) or [BOUNDARY]
-
-    def encode_spellings(self, spellings: Sequence[str]) -> tuple[Ints, Ints]:
-        if self.kind == "char":  # `encode` would make one token of several unknown letters
-            rows = [self._processor.piece_to_id(list(spelling)) for spelling in spellings]
-        elif len(spellings) < 64:  # a batch starts a thread, which costs more than a few words
-            rows = [self.encode_spelling(spelling) for spelling in spellings]
-        else:
-            rows = self._processor.encode(list(spellings), num_threads=1)
-        return from_lists([row or [BOUNDARY] for row in rows])
-
-    def encode_ids(self, distinct: Spellings, ids: Ints, continued: bool) -> Encoded:
-        check_ids(ids, len(distinct.fingerprints) - 1)
-        with self._lock:
-            if (
-                self._cached.size > MOST_CACHED_WORDS
-                or len(self._tokens.values) > MOST_CACHED_TOKENS
-            ):
-                self._forget()
-            rows, new = self._cached.add(distinct.fingerprints)
-            try:
-                for start in range(0, len(new), ENCODED_AT_ONCE):
-                    self._remember(distinct.take(new[start : start + ENCODED_AT_ONCE]).composed())
-            except BaseException:
-                self._forget()
-                raise
-            values, indptr = self._tokens.take(rows)
-            sizes = self._bytes[rows]
-        encoded = Encoded(*take_rows(values, indptr, ids), sizes)
-        return _without_first_spaces(encoded, continued) if self.kind == "char" else encoded
-
-    def _remember(self, spellings: list[str]) -> None:
-        start = self._tokens.size
-        self._tokens.append(*self.encode_spellings(spellings))
-        self._bytes = with_room(self._bytes, self._tokens.size)
-        self._bytes[start : self._tokens.size] = [folded_bytes(word) for word in spellings]
-
-    def _forget(self) -> None:
-        self._cached, self._tokens, self._bytes = (
-            WordTable(),
-            RaggedRows(),
-            np.zeros(1024, np.int32),
-        )
-
-    @cached_property
-    def _written(self) -> tuple[Ints, Ints]:
-        written = [piece.encode() for piece in [*self.pieces, ""]]
-        for token in np.flatnonzero(self.unspelled).tolist():
-            byte = int(written[token][3:5], 16) if token != self.unknown else 0
-            written[token] = bytes([byte]) if byte > 32 else "\ufffd".encode()
-        written[BOUNDARY] = b"\n"
-        return np.frombuffer(b"".join(written), np.uint8), np.cumsum([0, *map(len, written)])
-
-
-def _without_first_spaces(encoded: Encoded, continued: bool) -> Encoded:
-    """A name is its letters alone: drop the `▁` that each paragraph begins with."""
-    keep = np.ones(len(encoded.tokens), bool)
-    keep[:1] = continued
-    keep[1:] = encoded.tokens[:-1] != BOUNDARY
-    places = np.concatenate([[0], np.cumsum(keep)])
-    return Encoded(encoded.tokens[keep], places[encoded.indptr], encoded.sizes)
+    return PieceTokenizer(kind, data)
 
 
 class ReadyTokenizer(Tokenizer):
@@ -276,9 +264,9 @@ class ReadyTokenizer(Tokenizer):
         line = " ".join(join_spellings(spelling) or "\n" for spelling in spellings)
         return self.encode_words(split_points(code_points(line), ready=True))[:2]
 
-    @property
-    def _written(self) -> tuple[Ints, Ints]:
-        return self.lined_pieces
+    def _decode(self, ids: Ints) -> str:
+        text = take_rows(*self.lined_pieces, ids)[0].tobytes().decode(errors="replace")
+        return text.replace("\n ", "\n").removeprefix(" ")
 
 
 class WordTokenizer(ReadyTokenizer):

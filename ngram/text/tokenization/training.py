@@ -13,14 +13,15 @@ from ngram.budget import Budget
 from ngram.errors import NgramError
 from ngram.progress import note, stage
 from ngram.text.characters import SPACE_MARK, code_points, text_of
+from ngram.text.ragged import take_rows, with_room
 from ngram.text.tokenization import merges
+from ngram.text.tokenization.pieces import PieceTokenizer
 from ngram.text.tokenization.tokenizer import (
     BOUNDARY_PIECE,
     PIECE_KINDS,
     START_PIECE,
     UNKNOWN_PIECE,
     WHITESPACE,
-    PieceTokenizer,
     Tokenizer,
     WordTokenizer,
 )
@@ -30,6 +31,7 @@ from ngram.text.tokenization.words import Spellings, split_words
 KINDS = (*PIECE_KINDS, WHITESPACE)
 UPPER_UNKNOWN = "<UNK>"
 VOCAB_SIZES = range(8, 250_001)
+DEFAULT_VOCAB = 20_000
 MOST_READY_WORDS = 1 << 24
 # Past either size, the census of prose forgets its rarer half. No budget changes them, so none
 # changes the tokenizer.
@@ -42,12 +44,17 @@ RARE_LETTERS = 1e-4  # the share of the text that a crowded dictionary may leave
 
 def check_settings(kind: str, vocab: int) -> None:
     if kind not in KINDS:
-        raise NgramError(f"the tokenizer must be {', '.join(KINDS)} or a model, not {kind!r}")
+        raise NgramError(
+            f"the tokenizer must be {', '.join(KINDS)}, a tokenizer's file or a model, and there is"
+            f" no {kind!r}"
+        )
+    if kind == WHITESPACE and vocab < 3:
+        raise NgramError("--vocab must be at least 3: it counts </s> and <unk> too")
     if kind in ("bpe", "unigram") and vocab not in VOCAB_SIZES:
         raise NgramError(f"--vocab must be from {VOCAB_SIZES[0]} to {VOCAB_SIZES[-1]:,}")
 
 
-def train_on_text(text: str, kind: str = "bpe", vocab: int = 20_000) -> Tokenizer:
+def train_on_text(text: str, kind: str = "bpe", vocab: int = DEFAULT_VOCAB) -> Tokenizer:
     """Train on prose held in memory, one paragraph a line."""
     words = split_words(text)
     return train([(words.distinct, np.bincount(words.ids))], kind, vocab)
@@ -59,11 +66,15 @@ def train(
     vocab: int,
     budget: Budget | None = None,
     known: bytes = b"",
+    limited: bool = False,
 ) -> Tokenizer:
-    """Train on the distinct spellings of each block of a corpus, and their counts."""
+    """Train on the distinct spellings of each block of a corpus, and their counts.
+
+    A dictionary of ready-made words keeps to `vocab` only if it is `limited`.
+    """
     check_settings(kind, vocab)
     if kind == WHITESPACE:
-        return _list_words(blocks, budget or Budget.of(), known)
+        return _list_words(blocks, budget or Budget.of(), known, vocab if limited else None)
     if kind == "char":
         return _list_letters(blocks)
     wanted = max(3 * vocab, 30_000) if vocab <= 100_000 else 300_000
@@ -128,23 +139,35 @@ def _list_letters(blocks: Iterable[tuple[Spellings, Ints]]) -> Tokenizer:
 
 
 def _list_words(
-    blocks: Iterable[tuple[Spellings, Ints]], budget: Budget, known: bytes
+    blocks: Iterable[tuple[Spellings, Ints]], budget: Budget, known: bytes, vocab: int | None
 ) -> Tokenizer:
     """The `known` words, then every other in the order that they first appear.
 
+    With a `vocab`, only the commonest stay, and of those that tie, the first.
     KenLM's queries take `<UNK>` for `<unk>`. Left out of the list, it is unknown here too.
     """
     lexicon, listing = WordTokenizer(known).lexicon, io.BytesIO()
     listing.write(known)
-    for spellings, _ in blocks:
-        words = spellings.take(lexicon.add(spellings.fingerprints)[1]).strings()
+    totals, listed = np.zeros(1024, np.int64), [np.arange(2, lexicon.size)]
+    for spellings, counts in blocks:
+        ids, new = lexicon.add(spellings.fingerprints)
+        words = spellings.take(new).strings()
+        if vocab:
+            totals = with_room(totals, lexicon.size)
+            totals[ids] += counts
+            listed.append(ids[new][np.array([word != UPPER_UNKNOWN for word in words], bool)])
         if reserved := {START_PIECE, BOUNDARY_PIECE}.intersection(words):
             raise NgramError(
                 f"the text holds {min(reserved)}: remove it, as each line gets its own"
             )
         listing.write("".join(f"{w}\n" for w in words if w != UPPER_UNKNOWN).encode())
         check_words(lexicon.size, budget)
-    return WordTokenizer(listing.getvalue())
+    if not vocab:
+        return WordTokenizer(listing.getvalue())
+    commonest = np.argsort(-totals[np.concatenate(listed)], kind="stable")[: vocab - 2]
+    data = np.frombuffer(listing.getvalue(), np.uint8)
+    starts = np.append(0, np.flatnonzero(data == ord("\n")) + 1)
+    return WordTokenizer(take_rows(data, starts, np.sort(commonest).astype(np.int32))[0].tobytes())
 
 
 def check_words(words: int, budget: Budget) -> None:

@@ -1,10 +1,21 @@
 """Tables of distinct words."""
 
-import numpy as np
+import threading
+from collections.abc import Callable
 
-from ngram.arrays import Ints
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ngram.arrays import Floats, Ints
 from ngram.text.ragged import RaggedRows, with_room
 from ngram.text.tokenization.words import Spellings, number
+
+# A cache of encoded words starts afresh past either size, which holds it under 60 MB.
+MOST_CACHED_WORDS, MOST_CACHED_TOKENS = 1 << 20, 1 << 22
+ENCODED_AT_ONCE = 1 << 15  # SentencePiece answers in Python lists, at 100 bytes or more a word
+WordRows = tuple[
+    Ints, Ints, Floats
+]  # words' tokens end to end, where each starts, and a figure each
 
 
 class WordTable:
@@ -29,6 +40,38 @@ class WordTable:
     def find(self, fingerprints: Ints) -> Ints:
         """The number of each fingerprint, or -1."""
         return number(self._slots, self.fingerprints, self.size, fingerprints, False)[0]
+
+
+class WordCache:
+    """Asks `encode` once for each distinct word. Threads can share it."""
+
+    def __init__(self, encode: Callable[[Spellings], WordRows], figure_type: DTypeLike) -> None:
+        self._encode, self._figure_type, self._lock = encode, figure_type, threading.Lock()
+        self._forget()
+
+    def rows(self, words: Spellings) -> WordRows:
+        """Those of each word in turn. The same word may come more than once."""
+        with self._lock:
+            if self._words.size > MOST_CACHED_WORDS or len(self._rows.values) > MOST_CACHED_TOKENS:
+                self._forget()
+            rows, new = self._words.add(words.fingerprints)
+            try:
+                for start in range(0, len(new), ENCODED_AT_ONCE):
+                    self._remember(words.take(new[start : start + ENCODED_AT_ONCE]))
+            except BaseException:
+                self._forget()
+                raise
+            return *self._rows.take(rows), self._figures[rows]
+
+    def _remember(self, spellings: Spellings) -> None:
+        start, (tokens, indptr, figures) = self._rows.size, self._encode(spellings)
+        self._rows.append(tokens, indptr)
+        self._figures: Floats = with_room(self._figures, self._rows.size)
+        self._figures[start : self._rows.size] = figures
+
+    def _forget(self) -> None:
+        self._words, self._rows = WordTable(), RaggedRows()
+        self._figures = np.zeros(1024, self._figure_type)
 
 
 class Census:

@@ -90,7 +90,7 @@ def test_many_distinct_words_stay_distinct():
 
 def test_the_table_of_words_can_start_afresh(bpe, monkeypatch):
     expected = [bpe.encode(line).tolist() for line in story().splitlines()]
-    monkeypatch.setattr(tokenizers, "MOST_CACHED_WORDS", 5)
+    monkeypatch.setattr("ngram.text.tokenization.word_table.MOST_CACHED_WORDS", 5)
     assert [bpe.encode(line).tolist() for line in story().splitlines()] == expected
 
 

@@ -1,0 +1,45 @@
+"""Asking what a corpus holds."""
+
+from collections.abc import Iterable
+
+from ngram.errors import NgramError
+from ngram.models.inputs import as_texts
+from ngram.models.loading import ModelLike, as_model
+from ngram.models.sparse.model import SparseModel
+from ngram.models.sparse.phrases import PhraseCount, commonest, described
+from ngram.text.tokenization.tokenizer import TokenList
+
+DEFAULT_TOP = 20
+
+
+def lookup(
+    phrases: str | Iterable[str | TokenList] | None = None,
+    model: ModelLike = None,
+    *,
+    top: int | None = None,
+    length: int | None = None,
+) -> list[PhraseCount]:
+    """The count of each phrase, or with none, of the `top` commonest n-grams of `length` tokens."""
+    counted = as_model(model)
+    if not isinstance(counted, SparseModel):
+        raise NgramError(f"{counted} has no counts to look up: its kind is {counted.kind}")
+    tokenizer = counted.tokenizer
+    if phrases is not None:
+        if top is not None or length is not None:
+            raise NgramError("give phrases, or --top and --length, not both")
+        count = counted.phrases.count
+        return [
+            described(tokenizer, phrase if isinstance(phrase, str) else None, *count(phrase))
+            for phrase in as_texts(phrases)
+        ]
+    counted.check_counts()
+    top, length = (
+        DEFAULT_TOP if top is None else top,
+        counted.order + 1 if length is None else length,
+    )
+    if top < 1:
+        raise NgramError("--top must be at least 1")
+    if not 1 <= length <= counted.order + 1:
+        raise NgramError(f"this model counted from 1 to {counted.order + 1} tokens in a row")
+    found = commonest(counted.tables.levels, length, top)
+    return [described(tokenizer, None, count, True, tokens) for count, tokens in found]

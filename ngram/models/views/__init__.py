@@ -1,0 +1,1 @@
+"""Models as seen through another dictionary's ids."""

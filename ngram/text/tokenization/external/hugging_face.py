@@ -1,0 +1,70 @@
+"""A Hugging Face `tokenizer.json`. Its library is quick, so it is given every line."""
+
+import json
+
+import numpy as np
+
+from ngram.arrays import Ints
+from ngram.errors import NgramError
+from ngram.text.tokenization.external.base import ExternalTokenizer
+from ngram.text.tokenization.tokenizer import HUGGING_FACE
+
+LINES_AT_ONCE = 1 << 15  # each one's answer takes several hundred bytes
+
+
+class HuggingFaceTokenizer(ExternalTokenizer):
+    """It adds no special tokens, and has no padding, truncation or dropout."""
+
+    kind = HUGGING_FACE
+
+    def __init__(self, data: bytes) -> None:
+        try:
+            import tokenizers
+        except ImportError:
+            raise NgramError(
+                "a tokenizer.json needs the data extra: pip install '.[data]'"
+            ) from None
+        if not hasattr(tokenizers, "CompiledTokenizer"):
+            raise NgramError("a tokenizer.json needs tokenizers 1.0 or later: upgrade it")
+        try:
+            settings = json.loads(data)
+            model = settings["model"]
+            if model.get("dropout"):
+                model["dropout"] = None
+            settings.update(padding=None, truncation=None)
+            self._library = tokenizers.Tokenizer.from_str(json.dumps(settings)).compile()
+            ids = self._library.get_vocab()
+            size = max(ids.values()) + 1
+        except (ValueError, LookupError, AttributeError, RecursionError) as error:
+            cause = "it has no model" if isinstance(error, KeyError) else str(error)[:200]
+            raise NgramError(f"this is not a Hugging Face tokenizer.json ({cause})") from None
+        super().__init__(data, size, ids.get(model.get("unk_token"), model.get("unk_id")))
+
+    def library_ids(self, text: str) -> list[int]:
+        try:
+            return self._library.encode(text, add_special_tokens=False).ids
+        except Exception as error:  # the library's errors have no class of their own
+            raise _refusal(error) from None
+
+    def _library_rows(self, lines: list[str]) -> tuple[Ints, Ints]:
+        parts, sizes = [np.empty(0, np.uint32)], [0]
+        for start in range(0, len(lines), LINES_AT_ONCE):
+            batch = lines[start : start + LINES_AT_ONCE]
+            try:
+                encodings = self._library.encode_batch(batch, add_special_tokens=False)
+            except Exception as error:
+                raise _refusal(error) from None
+            rows = [np.from_dlpack(each.ids_dlpack) for each in encodings]
+            parts.append(np.concatenate(rows, dtype=np.uint32, casting="unsafe"))
+            sizes += map(len, rows)
+        return np.concatenate(parts), np.cumsum(sizes)
+
+    def _library_pieces(self) -> list[str]:
+        return [self._library.id_to_token(i) or f"<unused:{i}>" for i in range(self.size)]
+
+    def _library_text(self, ids: list[int]) -> str:
+        return self._library.decode(ids, skip_special_tokens=False)
+
+
+def _refusal(error: Exception) -> NgramError:
+    return NgramError(f"the tokenizer cannot encode this text: {str(error)[:200]}")

@@ -1,0 +1,138 @@
+"""JSON Lines and Parquet: counted, tokenized, and scored by document."""
+
+import gzip
+import json
+import math
+from pathlib import Path
+
+import pytest
+
+import ngram
+from ngram.storage.files import output_file
+from ngram.text.sources import Source
+from prose import story
+
+pa = pytest.importorskip("pyarrow")
+pq = pytest.importorskip("pyarrow.parquet")
+
+TEXTS = [story(1 + i % 3, i).rstrip("\n" * (i % 2)) for i in range(30)] + ["", "漢字 tide"]
+RECORDS = [{"id": i, "body": text, "meta": {"n": [i]}} for i, text in enumerate(TEXTS)]
+LINES = "".join(json.dumps(r, ensure_ascii=bool(r["id"] % 2)) + "\n" for r in RECORDS)
+NAMES = ["d.jsonl", "d.json.gz", "d.jsonl.zst", "d.parquet", "windows.jsonl", "utf16.jsonl", "d"]
+
+
+def written(name):
+    if name.endswith(".parquet"):
+        pq.write_table(pa.Table.from_pylist(RECORDS), name, row_group_size=5)
+        return name
+    saved = {
+        "windows.jsonl": LINES.replace("\n", "\r\n\r\n").rstrip().encode("utf-8-sig"),
+        "utf16.jsonl": LINES.encode("utf-16"),
+    }
+    with output_file(name, False) as file:
+        file.write(saved.get(name, LINES.encode()))
+    return name
+
+
+def read(name):
+    if name.endswith(".parquet"):
+        return pq.read_table(name).to_pylist()
+    with Source(name, Path(name)).open() as content:
+        return [json.loads(line) for line in content]
+
+
+@pytest.fixture
+def sliced(monkeypatch):
+    monkeypatch.setattr("ngram.text.datasets.SLICE_BYTES", 700)
+    monkeypatch.setattr("ngram.api.documents.LARGEST_BATCH", 900)
+    monkeypatch.setattr("ngram.api.documents.PASSAGE", 400)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_dataset_counts_as_its_text_does(ngram_cli, story_model, sliced, name):
+    Path("in").mkdir()
+    path = Path(written(name)).rename(f"in/{name}")
+    ngram_cli("count", "in", "--field", "body", "--tokenizer", story_model.path, "-o", "m")
+    plain = ngram.count(texts=TEXTS, output="plain", tokenizer=story_model)
+    assert (ngram.load("m").counts() != plain.counts()).nnz == 0
+    assert "Skipped 1" in ngram_cli("count", path, "--field", "body", "--update", "m").stderr
+    tokens = ngram_cli("tokenize", "-m", "m", path, "--field", "body").stdout
+    assert (
+        tokens
+        == ngram_cli("tokenize", "-m", "m", "--paragraphs", "lines", stdin="\n".join(TEXTS)).stdout
+    )
+
+
+@pytest.mark.parametrize("output", ["o.jsonl", "o.jsonl.zst", "o.parquet"])
+@pytest.mark.parametrize("name", ["windows.jsonl", "d.parquet"])
+def test_each_record_comes_back_with_its_scores(ngram_cli, story_model, sliced, name, output):
+    how = ["-m", story_model.path, "--field", "body", "--per-document"]
+    ngram_cli("score", written(name), *how, "-o", output)
+    for row, record in zip(read(output), RECORDS, strict=True):
+        tokens, log_prob = (
+            len(story_model.tokenizer.encode(record["body"])),
+            story_model.score(record["body"]),
+        )
+        assert row == {
+            **record,
+            "tokens": tokens,
+            "log10_prob": pytest.approx(log_prob / math.log(10), rel=1e-5),
+            "perplexity": pytest.approx(math.exp(-log_prob / tokens), rel=1e-5) if tokens else None,
+            "unknown_words": int("漢" in record["body"]),
+        }
+    assert list(ngram.score_documents(name, story_model, field="body")) == read(output)
+    assert "--force" in ngram_cli("score", name, *how, "-o", output, status=2).stderr
+    assert "inputs" in ngram_cli("score", name, *how, "-o", name, "--force", status=2).stderr
+
+
+def test_no_field_is_lost_and_pipes_are_recognised(ngram_cli, story_model):
+    line = '{"text": "the \\ud83d tide", "tokens": ["x"], "p": NaN, "m": {"t": "a"}}\n'
+    how = ["score", "-m", story_model.path]
+    row = json.loads(ngram_cli(*how, "--per-document", stdin=line).stdout)
+    assert row["previous_tokens"] == ["x"] and row["text"] == "the \ud83d tide"
+    assert json.loads(ngram_cli(*how, "--json", stdin=line).stdout)["tokens"] == row["tokens"]
+    inner = ngram_cli(*how, "--per-document", "--field", "m.t", "--prefix", "a_", stdin=line)
+    assert json.loads(inner.stdout)["a_tokens"] == len(story_model.tokenizer.encode("a"))
+    Path("book.txt").write_text("the ? tide")
+    (whole,) = ngram.score_documents("book.txt", story_model)
+    assert (whole["path"], whole["perplexity"]) == ("book.txt", pytest.approx(row["perplexity"]))
+
+
+def test_parquet_gets_the_fields_of_every_record(ngram_cli, story_model, sliced):
+    records = [{"text": story(1), "n": 1, "m": {}, "s": {"a": 1}}] * 9
+    records.append({"text": "a", "n": 1.5, "late": "2020-01-01", "s": {"b": "x"}})
+    Path("d.jsonl").write_text("\n".join(map(json.dumps, records)))
+    ngram.write_document_scores("d.jsonl", "o.parquet", story_model)
+    rows = read("o.parquet")
+    assert [rows[0]["late"], rows[-1]["late"], rows[-1]["n"]] == [None, "2020-01-01", 1.5]
+    assert rows[0]["s"] == {"a": 1, "b": None}
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        (b'{"id": 1, "text": "a"}', "no field 'body'; the fields are id, text"),
+        (b'{"body": "cut', "one whole JSON object"),
+        (b'{"body": null}', "is null, not text"),
+        (b'["body"]', "one JSON object"),
+        (b'{"body": "\xe9"}', "not UTF-8"),
+    ],
+)
+@pytest.mark.parametrize("command", [["count"], ["score", "--per-document"]])
+def test_a_bad_record_is_named_by_its_line(ngram_cli, sliced, command, bad, cause):
+    Path("d.jsonl").write_bytes(LINES.encode() + b"\n" + bad + b"\n" + LINES.encode())
+    said = ngram_cli(*command, "d.jsonl", "--field", "body", "-o", "out", status=2).stderr
+    assert f"d.jsonl, line {len(RECORDS) + 2}: " in said and cause in said
+    assert [path.name for path in Path().iterdir()] == ["d.jsonl"]
+
+
+def test_damaged_files_and_wrong_fields(ngram_cli):
+    assert (
+        "the fields are id, body, meta" in ngram_cli("score", written("d.parquet"), status=2).stderr
+    )
+    assert "row 1: " in ngram_cli("score", "d.parquet", "--field", "id", status=2).stderr
+    for name in ("d.parquet", written("d.jsonl.zst")):
+        Path(name).write_bytes(Path(name).read_bytes()[:-20])
+        assert name in ngram_cli("score", name, "--field", "body", status=2).stderr
+    Path("a.txt.gz").write_bytes(gzip.compress(b"text"))
+    assert "no input" in ngram_cli("score", "a.txt.gz", "--field", "body", status=2).stderr
