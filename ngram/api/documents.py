@@ -15,6 +15,7 @@ import numpy as np
 
 from ngram.api.job import scratch_for
 from ngram.arrays import Floats
+from ngram.budget import Budget
 from ngram.counting.execution.workers import Workers
 from ngram.counting.pipeline import shared_among
 from ngram.errors import NgramError
@@ -52,7 +53,7 @@ def score_documents(
     """Each record, in order, as it would be read from `write_document_scores`'s JSON Lines."""
     reading = ReadOptions(encoding, paragraphs, field=field)
     sources, scorer = _prepared(paths, model, reading, prefix, bos, eos)
-    for part in scorer.parts(sources, scorer.model.budget.threads):
+    for part in scorer.parts(sources, scorer.budget.threads):
         yield from map(json.loads, part.splitlines())
 
 
@@ -86,7 +87,7 @@ def write_document_scores(
         file: Any = output
         if not hasattr(output, "write"):
             file = stack.enter_context(output_file(place, force, partial(_check_output, sources)))
-        parts = scorer.parts(sources, scorer.model.budget.threads)
+        parts = scorer.parts(sources, scorer.budget.threads)
         if scheduler and place == STANDARD_INPUT and scratch is None:
             raise NgramError(
                 "Dask's workers need a folder that they can all reach: give -o or --scratch"
@@ -96,8 +97,8 @@ def write_document_scores(
         if scheduler:
             from ngram.counting.execution.cluster import cluster_workers
 
-            workers = stack.enter_context(cluster_workers(scheduler, scorer.model.budget))
-            parts = _on_cluster(scorer, sources, workers, folder)
+            workers = stack.enter_context(cluster_workers(scheduler, scorer.budget))
+            parts = _on_cluster(replace(scorer, budget=workers.budget), sources, workers, folder)
         if not scorer.as_tables:
             for part in parts:
                 file.write(part)
@@ -117,6 +118,7 @@ class _Scorer:
     """Turns records into parts of the output: JSON Lines, or serialized tables."""
 
     model: Model
+    budget: Budget
     reading: ReadOptions
     names: tuple[str, ...]
     bos: bool
@@ -124,7 +126,9 @@ class _Scorer:
     as_tables: bool = False
 
     def parts(self, sources: Sequence[Source], threads: int) -> Iterator[bytes]:
-        size = min(self.model.budget.spare // threads // BYTES_A_BYTE, LARGEST_BATCH)
+        budget = self.budget
+        room = max(budget.spare - self.model.array_bytes, budget.spare // 4)
+        size = min(room // budget.threads // BYTES_A_BYTE, LARGEST_BATCH)
 
         def tasks() -> Iterator[Callable[[], bytes]]:
             field, encoding = self.reading.field, self.reading.encoding
@@ -180,7 +184,8 @@ def _prepared(
 ) -> tuple[list[Source], _Scorer]:
     loaded = as_model(model)
     sources, reading = text_sources(paths, None, reading_for(loaded.tokenizer.kind, reading))
-    return sources, _Scorer(loaded, reading, tuple(prefix + name for name in FIELDS), bos, eos)
+    names = tuple(prefix + name for name in FIELDS)
+    return sources, _Scorer(loaded, loaded.budget, reading, names, bos, eos)
 
 
 def _check_output(sources: Sequence[Source], path: Path) -> None:

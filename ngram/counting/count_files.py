@@ -119,6 +119,8 @@ class _Parser:
 
     def parse(self, lines: list[str]) -> Iterator[tuple[Ints, Ints]]:
         """The n-grams of each length, and their counts."""
+        if len(lines) == 1:  # as a file with the old Mac's line ends seems to be
+            lines = lines[0].removesuffix("\r").split("\r")
         fields = split_points(code_points("\n".join([*lines, ""])), ready=True)
         ends = np.flatnonzero(fields.ends - fields.starts == 1)
         ends = ends[np.diff(fields.distinct.indptr)[fields.ids[ends]] == 0]

@@ -87,7 +87,7 @@ def test_count_files_go_out_and_come_in(ngram_cli, words, monkeypatch):
 
 
 def test_counts_with_cutoffs_are_kept_as_listed(ngram_cli):
-    ngram_cli("import", "-", "--counts", "-o", "m", stdin="a\t9\n7\t4\na 7\t2\na 7\t1\n7 c\t2\n")
+    ngram_cli("import", "-", "--counts", "-o", "m", stdin="a\t9\r7\t4\ra 7\t2\ra 7\t1\r7 c\t2\r")
     model = ngram.load("m")
     assert [model.count(phrase) for phrase in ("a", "7", "a 7", "c", "c a")] == [9, 4, 3, 2, 0]
     assert model.details()["pruned"]

@@ -58,6 +58,15 @@ def test_rows_for_lines_and_tokens(ngram_cli, story_model):
     assert (len(first), first[0]["order"], first[-1]["token"]) == (lines[0]["tokens"], 1, "</s>")
 
 
+def test_scores_go_to_a_file_and_never_over_their_text(ngram_cli, story_model):
+    Path("a.txt").write_text("the tide")
+    options = ["score", "a.txt", "--model", story_model.path, "--per-line"]
+    assert not ngram_cli(*options, "-o", "rows.tsv").stdout
+    assert Path("rows.tsv").read_text() == ngram_cli(*options).stdout
+    ngram_cli(*options, "-o", "a.txt", "--force", status=2)
+    assert Path("a.txt").read_text() == "the tide"
+
+
 def test_an_impossible_text_is_still_valid_json(ngram_cli, story_model):
     options = ["score", "--model", story_model.path, "--smoothing", "mle", "--json"]
     (score,) = rows(ngram_cli(*options, stdin="tide tide tide"))
