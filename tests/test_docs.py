@@ -28,8 +28,8 @@ def test_the_python_examples(tmp_path, page):
     code = examples(page)
     if not find_spec("pyctcdecode"):
         code = code.partition("from pyctcdecode")[0]
-    (tmp_path / "examples.py").write_text(code, "utf-8")
-    done = subprocess.run([sys.executable, "examples.py"], cwd=tmp_path, capture_output=True)
+    # Not from a file, which a pool's workers would run again wherever they are not forked.
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
 
 
