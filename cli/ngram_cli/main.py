@@ -16,6 +16,12 @@ from ngram_cli import commands
 from ngram_cli.console import prepare_streams, show_error, show_notes
 
 INTERRUPTED, PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
+SECTIONS = {
+    "For writers": "review proofread style lsp",
+    "Making models": "count merge prune mix import export",
+    "Asking models": "score predict sample lookup tokenize info",
+    "Baselines and benchmarks": "train-mlp bench-memory bench-quality",
+}
 
 
 class Commands(click.Group):
@@ -35,6 +41,19 @@ class Commands(click.Group):
         module = "import_" if cmd_name == "import" else cmd_name.replace("-", "_")
         command: click.Command = import_module(f"{commands.__name__}.{module}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the commands by who wants them, each with its whole first sentence."""
+        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in SECTIONS}
+        order = " ".join(SECTIONS.values()).split()
+        for name in sorted(self.list_commands(ctx), key=lambda each: [*order, each].index(each)):
+            heading = next((h for h, names in SECTIONS.items() if name in names.split()), "Others")
+            if command := self.get_command(ctx, name):
+                summary = command.get_short_help_str(limit=sys.maxsize)
+                sections.setdefault(heading, []).append((name, summary))
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> None:
         try:

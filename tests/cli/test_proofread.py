@@ -72,3 +72,9 @@ def test_a_manuscript_on_standard_input_is_not_written_over(tmp_path):
             [*PROGRAM, "-o", draft, "--force"], stdin=redirected, capture_output=True
         )
     assert (done.returncode, draft.read_text("utf-8")) == (2, BOOK[0])
+
+
+def test_the_help_lists_writers_commands_first_and_cuts_nothing_off(ngram_cli):
+    shown = ngram_cli("--help").stdout.partition("For writers:")[2]
+    assert shown.split()[0] == "review"
+    assert "..." not in shown
