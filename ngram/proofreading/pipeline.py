@@ -17,7 +17,7 @@ from ngram.proofreading.ranking.ranker import rank
 from ngram.proofreading.ranking.weights import trained
 from ngram.proofreading.rules import apply_rules
 
-LEAST_PRIORITY = 0.005
+LEAST_PRIORITY, REVIEWED_PRIORITY = 0.005, 0.015  # the least that is ever shown, and reviewed
 # A book with fewer likely mistakes than a typical draft has fewer real ones among the rest, too.
 TYPICAL_RATE, RATE_PRIOR, CLEANNESS_WEIGHT = 0.002, 3_000, 0.8  # for each word; words; a power
 # A further step, which may add detections and change the odds of those that it is given.
@@ -83,7 +83,7 @@ class Pipeline:
             firsts = context.foreign & ~tokens.is_end & before(tokens.is_end)
             self.foreign = tokens.starts[firsts].tolist()
         # Likely detections are always made, since they tell how clean the book is.
-        lowest = 0 if self._review else min(cutoff.priority, cutoff.floor, LIKELY)
+        lowest = min(cutoff.priority, cutoff.floor, REVIEWED_PRIORITY if self._review else LIKELY)
         considered = log_odds_of(max(lowest, LEAST_PRIORITY))
         ranked = list(detect(candidates, ranking, self._habits, considered))
         found = merged(list(apply_rules(context)), ranked, len(tokens.text))

@@ -23,7 +23,7 @@ from ngram.proofreading.surprise import THRESHOLD, surprises
 from ngram.text.document import Document, plain_document
 
 CUTOFFS = dict(
-    zip(SENSITIVITIES, (Cutoff(0.9), Cutoff(0.5, 0.25, 0.45), Cutoff(0.38, 0.04, 3.2)), strict=True)
+    zip(SENSITIVITIES, (Cutoff(0.9), Cutoff(0.5, 0.25, 0.45), Cutoff(0.45, 0.04, 3.2)), strict=True)
 )
 MOST_PLACES = 12  # that a note lists
 Text = str | Document

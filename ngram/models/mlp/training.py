@@ -17,6 +17,7 @@ from ngram.models.mlp.model import MlpModel
 from ngram.models.mlp.network import Network
 from ngram.models.mlp.recipe import Recipe
 from ngram.models.mlp.splits import Splits, split_paragraphs
+from ngram.models.views.library_ids import public
 from ngram.places import PathLike
 from ngram.progress import note, stage
 from ngram.storage.output import claim
@@ -85,7 +86,7 @@ def train_mlp(
             losses = {name: mean_loss(model, part) for name, part in splits._asdict().items()}
     model.training["losses"] = losses
     save_model(model, output, model.arrays(), force=force)
-    return Training(model, splits, curve, losses, swept)
+    return Training(public(model), splits, curve, losses, swept)
 
 
 def fit(tokenizer: Tokenizer, tokens: Ints, recipe: Recipe) -> tuple[MlpModel, Floats]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +24,9 @@ from ngram.proofreading.thorough.pieces import PieceTokenizer
 # that is unlike the word written, since writers seldom slip so far.
 UNNAMED, UNLIKE, COST_WEIGHT = -6.0, -2.5, 0.2
 SMALL_LOG_COUNT = 10.5  # a word this common is one of the small words of grammar
-MOST_EDITS_APART = 2
+MOST_EDITS_APART, MOST_NAMED = 2, 7  # the tagger's likeliest pieces are tried as words
 FAR_BEHIND = 3.0  # an operation this much less likely than the likeliest is not tried
+_ONLY_IF_NAMED = (ErrorType.PREPOSITION, ErrorType.SMALL_WORD, ErrorType.PRONOUN)
 
 
 class Proposal(NamedTuple):
@@ -41,6 +43,7 @@ class Proposer:
     def __init__(self, context: Context, tokenizer: PieceTokenizer) -> None:
         self._context, self._tokens, self._vocabulary = context, context.tokens, context.vocabulary
         self._decode = cache(tokenizer.decode)
+        self._related = cache(self._relation)
         self._first_piece = cache(lambda word: tokenizer.encode(word.replace("’", "'"))[0])
         tokens = context.tokens
         self._free = context.prose & (tokens.level != ACCEPTED) & ~context.idiomatic
@@ -92,7 +95,7 @@ class Proposer:
 
     def _words(self, fixes: dict[int, float]) -> Iterator[tuple[int, float]]:
         """The standard words among the pieces, as ids."""
-        for piece, log_prob in fixes.items():
+        for piece, log_prob in islice(fixes.items(), MOST_NAMED):
             word = self._decode(piece).strip().lower()
             entry = self._vocabulary.ids.get(word, 0)
             common = self._vocabulary.entries["log_count"][entry] > SMALL_LOG_COUNT
@@ -115,7 +118,7 @@ class Proposer:
         )
         found: dict[int, tuple[ErrorType, float]] = {}
         for other, log_prob in self._words(fixes):
-            error_type, penalty = self._relation(entry, other)
+            error_type, penalty = self._related(int(entry), other)
             found.setdefault(other, (error_type, log_prob + penalty))
         space = " " * bool(
             tokens.is_word[token - 1] or tokens.text[tokens.starts[token] - 1] == " "
@@ -129,6 +132,8 @@ class Proposer:
             named = max(
                 fixes.get(self._first_piece(space + self._cased(other, case)), UNNAMED), UNNAMED
             )
+            if named == UNNAMED and lexicon.confusion_types[row] in _ONLY_IF_NAMED:
+                continue
             found[other] = (
                 ErrorType(lexicon.confusion_types[row]),
                 named - COST_WEIGHT * lexicon.confusion_costs[row],

@@ -26,8 +26,9 @@ from ngram.proofreading.thorough.verifier import Question, Verifier
 UNTAGGED, UNRANKED = log_odds_of(LEAST_TAGGED) - 1, -6.0  # log odds where a stage saw nothing
 MOST_EDITS, RUNNER_UP = 3, 4.0  # verified at one place, if their log probabilities are this near
 # Verifying is slow, so it goes to the likeliest places: this many for each word, and a few more.
-VERIFIED_RATE, ALWAYS_VERIFIED = 0.016, 12
-WORTH_VERIFYING = -5.0  # log odds
+VERIFIED_RATE, ALWAYS_VERIFIED = 0.006, 12
+# Log odds: of either stage, of the tagger where the ranker saw nothing, and of both together.
+WORTH_PROPOSING, WORTH_PROPOSING_ALONE, WORTH_KEEPING = -2.8, -1.6, -4.0
 UNVERIFIED_PENALTY = 0.7
 CHARACTERS_BEFORE, CHARACTERS_AFTER = 140, 50
 RATIO_SCALE = 4.0  # nats; greater log likelihood ratios are drawn in
@@ -66,9 +67,11 @@ class ThoroughReview:
         kept, places = self._places(context, detections, tags, tagged)
         for place in places:
             place.terms = _terms(context, place)
-        places.sort(key=lambda each: -calibrated("unverified", each.terms))
-        likely = sum(calibrated("unverified", each.terms) > WORTH_VERIFYING for each in places)
-        most = min(likely, ALWAYS_VERIFIED + int(VERIFIED_RATE * tokens.words))
+        scores = np.array([calibrated("unverified", each.terms) for each in places])
+        places = [
+            places[i] for i in np.argsort(-scores, kind="stable") if scores[i] > WORTH_KEEPING
+        ]
+        most = ALWAYS_VERIFIED + int(VERIFIED_RATE * tokens.words)
         gains = self._verifier.gains([_question(text, each) for each in places[:most]])
         found = [_verified(context, *each) for each in zip(places, gains, strict=False)]
         found += [_detection(context, each, "unverified", ()) for each in places[most:]]
@@ -94,7 +97,11 @@ class ThoroughReview:
     ) -> tuple[list[Detection], list[_Place]]:
         """The detections that need no verifying, and the places that may."""
         tokens, proposer = context.tokens, Proposer(context, self._tagger.tokenizer)
-        proposed = {token: list(proposer.proposals(token, tag)) for token, tag in tags.items()}
+        waiting = dict(tags)
+
+        def proposed(token: int) -> list[Proposal]:
+            return list(proposer.proposals(token, waiting.pop(token))) if token in waiting else []
+
         chances = sigmoid(tagged) * (tagged > UNTAGGED)
         nearby = np.maximum(sum_near(chances, AROUND) - sum_near(chances, BESIDE), 0)
         kept, places = [], []
@@ -105,7 +112,9 @@ class ThoroughReview:
                 each.terms and each.terms[0],
             )
             if stage == "ranker":
-                own = [p for token in range(first, stop) for p in proposed.pop(token, ())]
+                if max(odds, each.log_odds) < WORTH_PROPOSING:
+                    continue
+                own = [p for token in range(first, stop) for p in proposed(token)]
                 places.append(
                     _Place(_with_ranked(context, each, own), odds, float(nearby[first]), each)
                 )
@@ -118,8 +127,8 @@ class ThoroughReview:
                 )
             else:
                 kept.append(each)
-        for token, own in proposed.items():
-            if own:
+        for token in list(waiting):
+            if tagged[token] > WORTH_PROPOSING_ALONE and (own := proposed(token)):
                 places.append(_Place(_likeliest(own), float(tagged[token]), float(nearby[token])))
         return kept, places
 

@@ -12,7 +12,7 @@ from ngram.proofreading.thorough.operations import HIDDEN
 from ngram.proofreading.thorough.runtime import Runtime, grouped
 
 PIECES_BEFORE, PIECES_AFTER = 20, 5  # of context, on each side of what an edit changes
-BATCH_CHARACTERS = 4_000
+BATCH_CHARACTERS = 1_600  # about eight places: each scored piece needs a megabyte of logits
 
 
 class Question(NamedTuple):
