@@ -53,17 +53,16 @@ def forget() -> None:
 
 def recorded(text: str) -> tuple[list[dict[str, Any]], float]:
     """The batches of a thorough check, and the seconds from the first's start to the last's end."""
-    batches, load = [], vars(Runtime)["session"].func
+    batches, load = [], vars(Runtime)["session"].fget
     spans: dict[int, list[float]] = {}
 
     def session(runtime: Runtime) -> Any:
-        if "loaded" not in vars(runtime):
-            vars(runtime)["loaded"] = load(runtime)
+        loaded = load(runtime)
 
         def run(outputs: None, inputs: dict[str, Any]) -> Any:
             span = spans.setdefault(id(runtime), [time.perf_counter(), 0.0])
             batches.append(inputs)
-            results = vars(runtime)["loaded"].run(outputs, inputs)
+            results = loaded.run(outputs, inputs)
             span[1] = time.perf_counter()
             return results
 

@@ -4,8 +4,8 @@ import hashlib
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,32 +21,25 @@ Item = TypeVar("Item")
 
 
 class Runtime:
-    """Nothing is loaded until a question has no remembered answer."""
+    """The model loads on another thread, while the Markov stage works."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder, loader = folder, ThreadPoolExecutor(1)
+        self._tokenizer = loader.submit(PieceTokenizer, folder)
+        self._session = loader.submit(_session, folder)
+        loader.shutdown(wait=False)
 
-    @cached_property
+    @property
     def tokenizer(self) -> PieceTokenizer:
-        return self._loaded(PieceTokenizer)
+        return self._loaded(self._tokenizer)
 
-    @cached_property
+    @property
     def session(self) -> Any:
-        import onnxruntime
+        return self._loaded(self._session)
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # A thread for each batch is faster than several on one, whose small steps do not divide.
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
-        options.enable_mem_pattern = False  # no two batches have one shape
-        providers = ["CPUExecutionProvider"]
-        return self._loaded(
-            lambda folder: onnxruntime.InferenceSession(folder / "model.onnx", options, providers)
-        )
-
-    def _loaded(self, load: Callable[[Path], Item]) -> Item:
+    def _loaded(self, loading: Future[Item]) -> Item:
         try:
-            return load(self._folder)
+            return loading.result()
         except (ImportError, MemoryError):
             raise
         except Exception as error:  # the runtime's own share no base class
@@ -77,7 +70,6 @@ class Runtime:
                         known[question] = row[0]
             if missing := [each for each in keys if each not in known]:
                 with stage(name, sum(map(len, missing))) as progress:
-                    self.session, self.tokenizer  # noqa: B018 (load them once, before the threads)
                     threads = min(Budget.of().threads, MOST_THREADS)
                     for batch, values in in_order(
                         lambda each: (each, ask(each)), batched(missing), threads
@@ -97,6 +89,17 @@ class Runtime:
                 with suppress(OSError):
                     path.unlink()
             return _opened(":memory:")
+
+
+def _session(folder: Path) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # A thread for each batch is faster than several on one, whose small steps do not divide.
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    options.enable_mem_pattern = False  # no two batches have one shape
+    return onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
 
 
 def _opened(path: str) -> sqlite3.Connection:
