@@ -92,7 +92,7 @@ class Lists:
     """The accepted words and the dismissals that apply to the manuscripts in a folder."""
 
     def __init__(self, folder: Path | None) -> None:
-        self.words = set(read_words(folder) if folder else ())
+        self.words = set(read_words(folder))
         self.dismissals = Dismissals(folder)
 
     def has_word(self, word: str | None) -> bool:
@@ -122,7 +122,7 @@ def checked_together(chapters: Sequence[Chapter]) -> Iterator[list[int]]:
 def proofreader_for(chapters: Sequence[Chapter], memory: str | int) -> "Proofreader":
     """One for chapters with the same settings. It accepts the words that all their lists have."""
     folders = dict.fromkeys(chapter.folder for chapter in chapters)
-    words = set.intersection(*(set(read_words(folder) if folder else ()) for folder in folders))
+    words = set.intersection(*(set(read_words(folder)) for folder in folders))
     return make_proofreader(chapters[0].settings, sorted(words), memory)
 
 

@@ -85,8 +85,8 @@ class Fix(NamedTuple):
 
     def finding(self, chapter: Chapter, span: Span) -> Finding:
         """The finding that this fix answered, for when the proofreader no longer reports it."""
-        source, (start, end) = chapter.document.source, chapter.document.span(*span)
-        line, column = source.count("\n", 0, start) + 1, start - source.rfind("\n", 0, start)
+        start, end = chapter.document.span(*span)
+        line, column = chapter.document.line_and_column(start)
         place = (chapter.document.path, start, end, line, column, self.context.text)
         return Finding(*place, self.kind, self.message, (self.new,), 1.0, rule=self.rule)
 

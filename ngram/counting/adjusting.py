@@ -79,7 +79,7 @@ def _shorten(
 ) -> tuple[Ints, Ints, int, Ints, Ints, Ints, Ints, Ints]:
     """Sum the rows of level `k` into their parents: `A B: C` and `X B: C D` give `B: C C D`.
 
-    LevelSlice that only fill out a paragraph's start are then dropped from level `k`, in place.
+    Rows that only fill out a paragraph's start are then dropped from level `k`, in place.
     """
     rows, size = len(lengths), len(indices)
     parents, oldest = np.empty(rows, np.uint32), np.empty(rows, indices.dtype)

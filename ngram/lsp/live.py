@@ -75,7 +75,7 @@ class LiveBook(Book):
 
     def _read_setup(self) -> tuple[Settings, set[str]]:
         settings = read_settings(settings_file(self._folder)).overridden(model=self._model)
-        return settings, set(read_words(self._folder) if self._folder else ())
+        return settings, set(read_words(self._folder))
 
     def _begin(self, settings: Settings, words: set[str]) -> None:
         quick = checking.make_proofreader(replace(settings, thorough=False), words)

@@ -1,7 +1,5 @@
 """A likely mistake in the prose, and how it becomes a finding in a file."""
 
-import re
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from math import inf, log, tanh
 from typing import NamedTuple
@@ -13,7 +11,6 @@ from ngram.proofreading.analysis.vocabulary import LOWER, in_case
 from ngram.proofreading.findings import RULES, Evidence, Finding
 from ngram.text.document import Document
 
-_LINE_END = re.compile(r"\r\n?|\n")
 # How often a rule is right in real drafts. By default, what is at least possible is always shown.
 SURE, LIKELY, PROBABLE, POSSIBLE, DOUBTFUL, UNLIKELY = 0.97, 0.88, 0.72, 0.56, 0.33, 0.06
 
@@ -81,15 +78,15 @@ def replacing(
     return by_rule(tokens, (token, token), rule, message, [new], chance, reason)
 
 
-def merged(
-    by_rules: list[Detection], ranked: list[Detection], size: int, reach: int = 0
-) -> list[Detection]:
+def merged(detections: list[Detection], size: int, reach: int = 0) -> list[Detection]:
     """One detection for each mistake. Where a rule that is mostly right applies, it explains it.
 
     One that no rule made is also dropped if a likelier one is within `reach` characters.
     """
     kept: list[Detection] = []
     owner = np.full(size + 1, -1, np.int32)
+    by_rules = [each for each in detections if each.terms is None]
+    ranked = [each for each in detections if each.terms is not None]
     sure = [each for each in by_rules if each.log_odds >= 0]
     unsure = [each for each in by_rules if each.log_odds < 0]
     for group in (sure, unsure + ranked):
@@ -106,12 +103,10 @@ def merged(
 
 def locate(document: Document, detections: Iterable[Detection]) -> list[Finding]:
     """Findings in a document's source, for detections in its prose."""
-    lines = [0, *(found.end() for found in _LINE_END.finditer(document.source))]
     findings = []
     for each in detections:
         start, end = document.span(each.start, each.end)
-        line = bisect_right(lines, start)
-        place = (document.path, start, end, line, start - lines[line - 1] + 1)
+        place = (document.path, start, end, *document.line_and_column(start))
         wording = (document.text[each.start : each.end], each.kind, each.message, each.suggestions)
         findings.append(Finding(*place, *wording, each.confidence, each.evidence, each.rule))
     return findings

@@ -86,7 +86,7 @@ class Pipeline:
         lowest = min(cutoff.priority, cutoff.floor, REVIEWED_PRIORITY if self._review else LIKELY)
         considered = log_odds_of(max(lowest, LEAST_PRIORITY))
         ranked = list(detect(candidates, ranking, self._habits, considered))
-        found = merged(list(apply_rules(context)), ranked, len(tokens.text))
+        found = merged([*apply_rules(context), *ranked], len(tokens.text))
         if self._review:
             found = self._review(context, found)
         if self._cleanness is None:

@@ -30,7 +30,8 @@ class Places:
     def at(self, start: int) -> str:
         """The same for a place in the prose."""
         if self.has_lines:
-            return f"line {self.line_and_column(self._document.span(start, start)[0])[0]}"
+            line, _ = self._document.line_and_column(self._document.span(start, start)[0])
+            return f"line {line}"
         number = bisect_right(self._heading_starts, start)
         paragraph = bisect_right(self._paragraphs, start)
         if not number:
@@ -38,11 +39,6 @@ class Places:
         heading, title = self._document.headings[number - 1], self._titles[number - 1]
         paragraph -= bisect_right(self._paragraphs, heading.end) - (heading.start == heading.end)
         return f"{title}, paragraph {paragraph}" if paragraph > 0 else f"{title}, heading"
-
-    def line_and_column(self, offset: int) -> tuple[int, int]:
-        """Of an offset in the source, both from 1."""
-        line = bisect_right(self._lines, offset)
-        return line, offset - self._lines[line - 1] + 1
 
     def in_full(self, finding: Finding) -> str:
         """With the file: `a.txt:12:3`, which terminals can open, or `a.docx: paragraph 5`."""
@@ -68,7 +64,3 @@ class Places:
     @cached_property
     def _paragraphs(self) -> list[int]:
         return [0, *(end.end() for end in re.finditer("\n", self._document.text))]
-
-    @cached_property
-    def _lines(self) -> list[int]:
-        return [0, *(end.end() for end in re.finditer("\r\n?|\n", self._document.source))]

@@ -29,7 +29,7 @@ def sheet_json(sheet: StyleSheet, describe: Callable[[Place], Any] | None = None
     def in_file(place: Place) -> Json:
         document = sheet.chapters[place.chapter].document
         start, end = document.span(place.start, place.end)
-        line, column = places[place.chapter].line_and_column(start)
+        line, column = document.line_and_column(start)
         span = {"path": document.path, "start": start, "end": end, "line": line, "column": column}
         text = document.text[place.start : place.end]
         return span | {"place": places[place.chapter].at(place.start), "text": text}

@@ -1,6 +1,7 @@
 """A whole text as paragraphs, with the place that each character came from."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -71,6 +72,15 @@ class Document:
             return last, last
         first = int(self.offsets[start])
         return first, int(self.offsets[end - 1]) + 1 if end > start else first
+
+    def line_and_column(self, offset: int) -> tuple[int, int]:
+        """Of an offset in the source, both from 1."""
+        line = bisect_right(self._lines, offset)
+        return line, offset - self._lines[line - 1] + 1
+
+    @cached_property
+    def _lines(self) -> list[int]:
+        return [0, *(end.end() for end in re.finditer("\r\n?|\n", self.source))]
 
 
 def _typed_headings(text: str) -> list[Heading]:

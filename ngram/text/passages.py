@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -74,8 +74,7 @@ class Reader:
             self.layout = source.suffix
             prose = stream_prose(source, reading.encoding, reading.paragraphs)
             yield from cut_passages(_bodies(prose), reading)
-            with source.open_stored() as stored, source.decompressed(stored) as content:
-                deque(self._blocks(stored, content), 0)
+            self.hashed, self.position = False, source.size
             return
         with source.open_stored() as stored, source.decompressed(stored) as content:
             texts = _decoded(self._blocks(stored, content), source, reading)

@@ -57,7 +57,7 @@ class Dismissals:
 
     def __init__(self, folder: Path | None) -> None:
         self._by_text: dict[str, list[Dismissal]] = defaultdict(list)
-        for path in files_above(folder, DISMISSALS) if folder else ():
+        for path in files_above(folder, DISMISSALS):
             for number, line in enumerate(read_lines(path), 1):
                 try:
                     if dismissal := parse(line):

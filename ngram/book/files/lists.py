@@ -16,8 +16,10 @@ _COMMENT = re.compile(r"(?:^|\s)#.*")
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 
 
-def files_above(folder: Path, name: str) -> list[Path]:
+def files_above(folder: Path | None, name: str) -> list[Path]:
     """Every file called `name` in this folder or above it, nearest first."""
+    if folder is None:
+        return []
     spellings = SPELLINGS.get(name, (name,))
     paths = (above / spelling for above in (folder, *folder.parents) for spelling in spellings)
     return list(filter(os.path.isfile, paths))
@@ -41,7 +43,7 @@ def read_lines(path: Path) -> list[str]:
     return unicodedata.normalize("NFC", text).splitlines()
 
 
-def read_words(folder: Path) -> list[str]:
+def read_words(folder: Path | None) -> list[str]:
     """The entries of every word list that applies to the manuscripts in this folder."""
     lines = (line for path in files_above(folder, WORD_LIST) for line in read_lines(path))
     return [word for line in lines for word in words_in(line)]

@@ -67,7 +67,7 @@ KEYS = [field.name for field in fields(Settings)]
 
 def settings_file(folder: Path | None) -> Path | None:
     """The `ngram.toml` that governs the manuscripts in a folder: the nearest in it or above it."""
-    return next(iter(files_above(folder, SETTINGS)), None) if folder else None
+    return next(iter(files_above(folder, SETTINGS)), None)
 
 
 def read_settings(path: Path | None) -> Settings:

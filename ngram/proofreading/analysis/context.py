@@ -11,7 +11,7 @@ from ngram.proofreading.analysis.dialogue import Tags, addressed, find_tags
 from ngram.proofreading.analysis.exemptions import find_exemptions
 from ngram.proofreading.analysis.idioms import idiomatic
 from ngram.proofreading.analysis.likelihood import Likelihood
-from ngram.proofreading.analysis.tokens import Tokens, next_of, sum_near
+from ngram.proofreading.analysis.tokens import Tokens, last_of, next_of, sum_near
 from ngram.proofreading.english.lexicon import NAME, STANDARD
 
 NAME_LOG_COUNT = np.float32(9.5)  # that of the name which stands in for the book's own
@@ -60,6 +60,11 @@ class Context:
         odd = tokens.apostrophe | (self.nonstandard & ~tokens.capital) | tokens.among(_DIALECT)
         near: Floats = sum_near(odd & tokens.quoted, DIALECT_REACH) * tokens.quoted
         return near
+
+    @cached_property
+    def last_opener(self) -> Ints:
+        """For each token, the last opening quotation mark."""
+        return last_of(self.tokens.opens)
 
     @cached_property
     def next_closer(self) -> Ints:

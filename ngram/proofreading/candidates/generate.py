@@ -59,6 +59,13 @@ class Candidates:
             | (context.nonstandard & (tokens.entry("capital_level") < UNLISTED))
             | (tokens.entry("capital_level") < tokens.entry("level"))
         )
+        pair = self.word & after(self.gap & self.word)
+        doubled = pair & (tokens.word == after(tokens.word))
+        self.names, self.capitalized = self.word & context.is_name, self.word & tokens.capital
+        self.joinable = pair & ~after(tokens.capital) & ~doubled
+        self.deletable = self.plain & self.whole & self.gap & ~doubled & ~before(doubled)
+        self.swappable = pair & self.plain & after(self.plain) & tokens.inside & ~doubled
+        self.punctuation = context.prose & ~tokens.is_word
 
     def between(self, start: int, stop: int) -> Edits:
         """The edits that begin at a token from `start` up to `stop`."""
@@ -66,23 +73,17 @@ class Candidates:
         def places(mask: Bools) -> Ints:
             return np.flatnonzero(mask[start:stop]) + start
 
-        tokens, plain = self.tokens, self.plain
-        pair = self.word & after(self.gap & self.word)
-        doubled = pair & (tokens.word == after(tokens.word))
-        broken = pair & ~after(tokens.capital)
         edits = Edits.joined(
             [
-                self._confusions(places(plain)),
-                self._possessives(places(self.word & self.context.is_name)),
+                self._confusions(places(self.plain)),
+                self._possessives(places(self.names)),
                 *self._spellings(places(self.unlisted)),
-                *self._respacings(places(broken & ~doubled)),
+                *self._respacings(places(self.joinable)),
                 self._insertions(places(self.gap)),
-                self._deletions(
-                    places(plain & self.whole & self.gap & ~doubled & ~before(doubled))
-                ),
-                self._swaps(places(pair & plain & after(plain) & tokens.inside & ~doubled)),
-                *self._capitals(places(self.capitalizable), places(self.word & tokens.capital)),
-                *self._marks(places(self.gap), places(self.context.prose & ~tokens.is_word)),
+                self._deletions(places(self.deletable)),
+                self._swaps(places(self.swappable)),
+                *self._capitals(places(self.capitalizable), places(self.capitalized)),
+                *self._marks(places(self.gap), places(self.punctuation)),
             ]
         )
         return edits.take(~self.context.idiomatic[edits.at] | self.unlisted[edits.at])

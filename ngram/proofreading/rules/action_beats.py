@@ -79,7 +79,7 @@ def _beats(context: Context) -> Iterator[Detection]:
         sequence(tokens.is_word & ~context.foreign, comma, tokens.closes, subject | determiner)
     )
     stop = next_of(edge)[at + 3]
-    spoken = ~tokens.is_word[last_of(tokens.opens)[at] - 1]
+    spoken = ~tokens.is_word[context.last_opener[at] - 1]
     resumed = tokens.opens[stop] & ~tokens.capital[stop + 1]
     # A capital shows that the writer meant a new sentence.
     fresh = (tokens.capital & ~context.is_name & ~tokens.among("i") & ~context.tags.any)[at + 3]

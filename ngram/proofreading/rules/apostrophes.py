@@ -1,11 +1,10 @@
 """Another mark typed for an apostrophe, and an apostrophe on the wrong side of an s."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from ngram.arrays import Bools
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.dialogue import DETERMINERS
 from ngram.proofreading.analysis.tokens import (
@@ -63,17 +62,13 @@ def _wrong_mark(context: Context) -> Iterator[Detection]:
 
 
 def _misplaced(context: Context) -> Iterator[Detection]:
-    tokens, ids = context.tokens, context.vocabulary.ids
-
-    def among(words: Iterable[str]) -> Bools:
-        return np.isin(tokens.word, [ids[word] for word in words if word in ids])
-
-    for i in marked(among(_NEVER_OWNERS)):
+    tokens = context.tokens
+    for i in marked(tokens.among(" ".join(_NEVER_OWNERS))):
         message, reason = "“{new}” has no apostrophe.", "it is a possessive already"
         yield replacing(
             tokens, i, _NEVER_OWNERS[tokens.folded(i)], "possessive", message, SURE, reason
         )
-    for i in marked(among(_PLURALS.split())):
+    for i in marked(tokens.among(_PLURALS)):
         last = i + int(tokens.folded(i + 1) == "’" and not tokens.closes[i + 1])
         fixed = tokens.typed(i)[:-1] + tokens.typed_apostrophe + "s"
         message, reason = f"Write “{fixed}”.", "the word is plural without its s"

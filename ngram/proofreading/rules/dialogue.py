@@ -76,7 +76,7 @@ def _surely_tags(context: Context) -> Bools:
 
 def _before_tag(context: Context) -> Iterator[Detection]:
     tokens, tags = context.tokens, context.tags
-    typed, opener, sure = tokens.typed, last_of(tokens.opens), _surely_tags(context)
+    typed, opener, sure = tokens.typed, context.last_opener, _surely_tags(context)
     common = tokens.among(f"he she they we you one another {DETERMINERS} {SAYING} {ALSO_SAYING}")
     common &= tokens.case == TITLE
     subject_follows = after(tokens.among("he she") & ~tokens.capital) & before(tokens.among("."))
@@ -108,7 +108,7 @@ def _before_tag(context: Context) -> Iterator[Detection]:
 
 def _comma_outside(context: Context) -> Iterator[Detection]:
     tokens, tag, closer = context.tokens, context.tags.any, _closers(context)
-    comma, opener = tokens.among(","), last_of(tokens.opens)
+    comma, opener = tokens.among(","), context.last_opener
     outside = sequence(closer, comma, tag) & before(tokens.is_word)
     if (
         sequence(comma, closer, tag).sum() >= 2 * outside.sum()
@@ -143,7 +143,7 @@ def _after_tag(context: Context) -> Iterator[Detection]:
 def _capital_after_tag(context: Context) -> Iterator[Detection]:
     """In `“Yes,” he said, “They are up.”` either the comma or the capital is wrong."""
     tokens, tags = context.tokens, context.tags
-    opener, stop = last_of(tokens.opens), last_of(tokens.is_stop)
+    opener, stop = context.last_opener, last_of(tokens.is_stop)
     tagged = np.flatnonzero(tags.any & before(tokens.closes))
     comma, adverb = tokens.among(","), tokens.is_word[tags.end[tagged]]
     fresh = tokens.is_word & (tokens.case == TITLE) & ~context.is_name

@@ -33,7 +33,7 @@ def check(context: Context) -> Iterator[Detection]:
     loose = np.pad((unended | tokens.among("; :")[lasts]) & (ends - starts < 2 * LONG), 1)
     loose[1:-1] &= ~context.heading[starts] | ~tokens.among("chapter part")[starts]
     in_run = (loose[:-2] & ~context.heading[before(starts)]) | loose[2:]
-    last_stop, last_opener = last_of(tokens.is_stop | tokens.closes), last_of(tokens.opens)
+    last_stop, last_opener = last_of(tokens.is_stop | tokens.closes), context.last_opener
     introduces = tokens.among(f"{SAYING} {ALSO_SAYING} read wrote thus follows saying")
     unfinished = tokens.among("was is had the a an that of and")
     goes_on = after(tokens.is_word & ~tokens.capital)

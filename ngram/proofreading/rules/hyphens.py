@@ -68,12 +68,9 @@ def check(context: Context) -> Iterator[Detection]:
         modified,
     )
     found &= ~before(tokens.among("-"))
+    may_pair = after(word) & (before(article) | ~tokens.among("last first"))
     for pair in _PAIRS.split(", "):
-        found |= (
-            sequence(*map(tokens.among, pair.split()), modified)
-            & after(word)
-            & (before(article) | ~tokens.among("last first"))
-        )
+        found |= sequence(*map(tokens.among, pair.split()), modified) & may_pair
     aged = measure & after(word & tokens.among("old"), 2)
     to, repeated = tokens.among("to"), tokens.word == after(tokens.word, 2)
     three = aged | sequence(

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import cache
 
-import numpy as np
-
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.tokens import (
     before,
@@ -27,8 +25,8 @@ def _regularised() -> dict[str, list[str]]:
 
 
 def check(context: Context) -> Iterator[Detection]:
-    tokens, ids = context.tokens, context.vocabulary.ids
-    listed = np.isin(tokens.word, [ids[word] for word in _regularised() if word in ids])
+    tokens = context.tokens
+    listed = tokens.among(" ".join(_regularised()))
     owned = before(tokens.among("the these those some two"))
     helper = tokens.among("had has have was were been")
     perfect = before(helper) | (before(helper, 2) & before(tokens.among("not never already just")))

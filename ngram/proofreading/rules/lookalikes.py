@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-import numpy as np
-
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.exemptions import LONGEST_WORD
 from ngram.proofreading.analysis.tokens import (
@@ -57,10 +55,8 @@ def check(context: Context) -> Iterator[Detection]:
             )
             worded = message.format(old=tokens.typed(i), new=fixed)
             yield by_rule(tokens, (i, i), "lookalike", worded, [fixed], LIKELY, reason)
-    misread = [
-        vocabulary.ids.get(first + end, -1) for first in "tl1" for end in ("’m", "’ll", "’ve", "’d")
-    ]
-    for i in marked(np.isin(tokens.word, misread) & (context.dialect == 0)):
+    misread = tokens.among("t’m t’ll t’ve t’d l’m l’ll l’ve l’d 1’m 1’ll 1’ve 1’d")
+    for i in marked(misread & (context.dialect == 0)):
         fixed = "I" + tokens.typed(i)[1:]
         yield by_rule(
             tokens,

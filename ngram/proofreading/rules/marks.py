@@ -6,7 +6,7 @@ import numpy as np
 
 from ngram.proofreading.analysis.book_stats import USES
 from ngram.proofreading.analysis.context import Context
-from ngram.proofreading.analysis.tokens import after, before, last_of, marked, sequence
+from ngram.proofreading.analysis.tokens import after, before, marked, sequence
 from ngram.proofreading.detections import LIKELY, PROBABLE, SURE, Detection, by_rule
 
 _SYMBOLS = {
@@ -67,7 +67,7 @@ def _around_quote(context: Context) -> Iterator[Detection]:
         tokens.among(". , ! ?") & ~tokens.abbreviation,
         tokens.among(". ,") & ~tokens.spaced,
     )
-    whole = ~tokens.is_word[last_of(tokens.opens) - 1]  # not a title or a phrase within a sentence
+    whole = ~tokens.is_word[context.last_opener - 1]  # not a title or a phrase within a sentence
     found = sequence(tokens.is_word & ~context.foreign & whole, inner, tokens.among("”"), outer)
     for i in marked(found & after(tokens.spaced, 4)):
         message, fixed = "The mark inside the quotation is enough.", tokens.typed(i, i + 2)

@@ -96,7 +96,9 @@ def base_folder(model: BaseModel, folder: PathLike | None = None) -> Path:
                 raise NgramError(
                     f"{path} is missing: copy it from huggingface.co/{model.repository}"
                 )
-        elif _digest(path := _download(model, name, again=False)) != digest:
+        elif _digest(path := _download(model, name, again=False)) == digest:
+            continue
+        else:
             path = _download(model, name, again=True)
         if _digest(path) != digest:
             raise NgramError(

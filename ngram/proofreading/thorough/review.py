@@ -75,7 +75,7 @@ class ThoroughReview:
         gains = self._verifier.gains([_question(text, each) for each in places[:most]])
         found = [_verified(context, *each) for each in zip(places, gains, strict=False)]
         found += [_detection(context, each, "unverified", ()) for each in places[most:]]
-        return _apart([*kept, *found], len(text))
+        return merged([*kept, *found], len(text), reach=2)
 
     def _tags(self, context: Context, text: str) -> dict[int, Ints]:
         """The tagger's record for each token that it doubts."""
@@ -234,9 +234,3 @@ def _detection(
         evidence,
         terms=(stage, place.terms),
     )
-
-
-def _apart(detections: list[Detection], size: int) -> list[Detection]:
-    """One detection for each mistake: of two that touch, a sound rule's, or else the likelier."""
-    ruled = [each for each in detections if each.terms is None]
-    return merged(ruled, [each for each in detections if each.terms], size, reach=2)
