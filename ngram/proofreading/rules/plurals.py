@@ -41,8 +41,8 @@ def check(context: Context) -> Iterator[Detection]:
     for i in marked(before(counted) & noun & after(ends) & context.prose & (context.dialect == 0)):
         word = tokens.folded(i)
         plural = IRREGULAR_PLURALS.get(word) or with_suffix(word, "s")[0]
-        counts = context.vocabulary.entries["log_count"]
-        if counts[context.vocabulary.ids.get(plural, 0)] > counts[tokens.word[i]] - RAREST_PLURAL:
+        ids, counts = context.vocabulary.ids, context.vocabulary.entries["log_count"]
+        if plural in ids and counts[ids[plural]] > counts[tokens.word[i]] - RAREST_PLURAL:
             message, reason = (
                 "There are several, so “{old}” should be “{new}”.",
                 "a word of number comes before it",

@@ -97,7 +97,8 @@ class Proposer:
         """The standard words among the pieces, as ids."""
         for piece, log_prob in islice(fixes.items(), MOST_NAMED):
             word = self._decode(piece).strip().lower()
-            entry = self._vocabulary.ids.get(word, 0)
+            if (entry := self._vocabulary.ids.get(word)) is None:
+                continue
             common = self._vocabulary.entries["log_count"][entry] > SMALL_LOG_COUNT
             if word.isalpha() and (
                 common or (len(word) > 2 and self._vocabulary.is_standard(word))
