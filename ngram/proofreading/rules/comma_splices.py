@@ -51,7 +51,7 @@ def check(context: Context) -> Iterator[Detection]:
     found &= ~any_within(tokens.among(_SUBORDINATING) | reports, start, at)
     found &= ~any_within(tokens.among("and"), at, stop)
     splices = at[found].tolist()
-    style = len(splices) > FEW + STYLE * context.stats.words / 1000
+    style = len(splices) > FEW + STYLE * tokens.words / 1000
     for i in splices:
         word, following = tokens.typed(i - 1), tokens.typed(i + 1)
         fixes = [f"{word}. {in_case(following, TITLE)}", f"{word}; {following}"]

@@ -6,7 +6,7 @@ from ngram.proofreading.analysis.book_stats import BookStats
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.tokens import Tokens
 from ngram.proofreading.analysis.vocabulary import Vocabulary
-from ngram.proofreading.rules import apply_rules
+from ngram.proofreading.rules import apply_rules, comma_splices
 
 
 def detections(text, least=0):
@@ -103,3 +103,14 @@ def test_lapses_and_habits(text, found):
     assert [
         (text[each.start : each.end], each.suggestions[0]) for each in detections(text, -1)
     ] == found
+
+
+def test_earlier_books_do_not_make_a_habit_of_splices_look_rare():
+    vocabulary = Vocabulary()
+    tokens = Tokens("She checked the old box, it was quite empty.\n" * 8, vocabulary)
+    earlier = Tokens("The boats came in at dusk.\n" * 3000, vocabulary)
+    alone, with_earlier = (
+        list(comma_splices.check(Context(tokens, BookStats(vocabulary, texts), None)))
+        for texts in ([tokens], [tokens, earlier])
+    )
+    assert len(alone) == 8 and with_earlier == alone
