@@ -104,7 +104,8 @@ class Model(ABC):
         for cut in (slice(at, at + size) for at in range(0, len(contexts), size)):
             probs = self.distribution(contexts[cut])
             sums = np.cumsum(shape(probs) if shape else probs, axis=1, dtype=np.float64)
-            tokens[cut] = np.argmax(sums > (uniforms[cut] * sums[:, -1])[:, None], axis=1)
+            drawn = np.argmax(sums > (uniforms[cut] * sums[:, -1])[:, None], axis=1)
+            tokens[cut] = np.where(sums[:, -1] > 0, drawn, self.tokenizer.boundary)
         return tokens
 
     def score(self, text: str | TokenList, bos: bool = True, eos: bool = True) -> float:

@@ -10,6 +10,7 @@ from ngram.book.review import Chapter
 from ngram.choices import VARIETIES, require
 from ngram.errors import NgramError
 from ngram.models.base import Model
+from ngram.models.loading import as_model
 from ngram.places import PathLike
 from ngram.progress import stage
 from ngram.style.conventions import Convention, compounds_of, conventions_of
@@ -68,7 +69,7 @@ def sheet_of(chapters: Sequence[Chapter], errors: Sequence[str] = ()) -> StyleSh
         book = BookWords([chapter.document.text for chapter in chapters])
         if not book.size:
             return StyleSheet(chapters, errors)
-        usage = Usage(book, model_of(settings))
+        usage = Usage(book, as_model(model_of(settings)))
         return StyleSheet(
             chapters,
             errors,

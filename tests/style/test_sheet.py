@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
 from book.stand_in import write
-from ngram import style_sheet
+from ngram import count, load, style_sheet
 from ngram.style import terms
 from ngram.style.words import BookWords
 from ngram_corpora import __file__ as corpora
+from own_tokenizers import sentencepiece_file
 from reports.test_terminal import HOSTILE, HOSTILE_NAME
 from test_docs import examples
 
@@ -169,3 +170,13 @@ def test_escapes_in_text_and_names_never_reach_the_terminal(ngram_cli, tmp_path)
 def test_the_example_in_the_docs():
     exec(examples("docs/style.md"), shown := {})
     assert shown["sheet"].conventions[0].name == "Dashes"
+
+
+def test_a_model_with_the_users_tokenizer_is_asked_about_each_line(tmp_path, monkeypatch):
+    text, asked = "\n\n".join(FICTION), []
+    count(texts=text, output=tmp_path / "m", tokenizer=sentencepiece_file(tmp_path)[0])
+    monkeypatch.setattr("ngram.style.sheet.pet_words", lambda usage: asked.append(usage) or [])
+    style_sheet(text=text, model=tmp_path / "m")
+    lines = ["the tide", "she ran"]
+    expected = [load(tmp_path / "m").score(line, eos=False) for line in lines]
+    assert asked[0].log_probs(lines) == pytest.approx(expected, rel=1e-5)

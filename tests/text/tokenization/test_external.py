@@ -140,3 +140,8 @@ def test_vocab_keeps_the_commonest_words_and_stays_closed(tmp_path):
     assert ngram.count(texts=lists, output=tmp_path / "all").vocab == 6
     with pytest.raises(ngram.NgramError, match="white space"):
         ngram.count(texts=[["a b"]], output=tmp_path / "bad")
+
+
+def test_a_draw_with_no_weights_gives_the_boundary(model):
+    drawn = model.draw(np.full((1, model.order), 5), np.array([0.5]), np.zeros_like)
+    assert drawn.tolist() == [model.tokenizer.boundary]
