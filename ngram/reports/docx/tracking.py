@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from ngram.reports.docx.comments import new_element
-from ngram.text.formats.archive import Element
+from ngram.text.formats.archive import Element, local_name
 from ngram.text.formats.docx.history import AUTHOR
-from ngram.text.formats.docx.package import local_name, qualified
+from ngram.text.formats.docx.package import qualified
 from ngram.text.formats.docx.runs import Runs, parent_of
 from ngram.text.formats.edits import Change
 

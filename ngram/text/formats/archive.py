@@ -20,6 +20,10 @@ Element = etree._Element
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OSError)
 
 
+def local_name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
 def damaged(name: str, cause: object) -> NgramError:
     return NgramError(f"{name}: the file is damaged ({cause}); open it and save a new copy")
 

@@ -5,11 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lxml import etree
-
 from ngram.errors import NgramError
 from ngram.text.document import HeadingSpan
-from ngram.text.formats.archive import Archive, Element, locked, serialized
+from ngram.text.formats.archive import Archive, Element, local_name, locked, serialized
 from ngram.text.formats.edits import Edit, changes_of
 from ngram.text.formats.prose import LINE_BREAK, NOTES_TITLE, OBJECT, Extracted, capitals
 
@@ -81,7 +79,7 @@ class OpenText:
                 self.read(child, {})
 
     def read(self, element: Element, look: Look, in_paragraph: bool = False) -> None:
-        name = _name(element)
+        name = local_name(element)
         if name in ("p", "h", "span", "a"):
             family = "paragraph" if name in ("p", "h") else "text"
             look = look | self._look(family, element.get(_TEXT + "style-name", ""))
@@ -108,7 +106,7 @@ class OpenText:
     def _read_paragraph(self, paragraph: Element, look: Look) -> None:
         start, self._after_space = self.size, True
         self._read_children(paragraph, look, True)
-        if _name(paragraph) == "h":
+        if local_name(paragraph) == "h":
             level = paragraph.get(_TEXT + "outline-level", "1")
             self.headings.append(
                 HeadingSpan(start, self.size, int(level) if level.isdecimal() else 1)
@@ -155,12 +153,8 @@ class OpenText:
         return text
 
 
-def _name(element: Element) -> str:
-    return etree.QName(element).localname
-
-
 def is_unread(element: Element) -> bool:
-    name = _name(element)
+    name = local_name(element)
     if name == "section":
         return element.get(_TEXT + "display") == "none"
     if name in ("p", "h"):
@@ -180,10 +174,10 @@ def odt_paragraphs(archive: Archive) -> Iterator[str]:
     text = OpenText(archive)
     for element in archive.stream(CONTENT, ("p", "h", "style", "table-row", "list-item")):
         above = list(element.iterancestors())
-        if _name(element) == "style":
+        if local_name(element) == "style":
             text.add_styles([element])
-        elif not any(_name(each) in ("p", "h") for each in above):
-            if _name(element) in ("p", "h") and not any(map(is_unread, above)):
+        elif not any(local_name(each) in ("p", "h") for each in above):
+            if local_name(element) in ("p", "h") and not any(map(is_unread, above)):
                 text.read(element, {})
                 yield text.take_text()
             above[0].remove(element)
@@ -230,7 +224,7 @@ def _replace(piece: Piece, start: int, end: int, new: str) -> None:
     if not left:
         _append_before(element, element.tail or "")
         next(element.iterancestors()).remove(element)
-    elif _name(element) == "s":
+    elif local_name(element) == "s":
         element.set(_TEXT + "c", str(left))
 
 

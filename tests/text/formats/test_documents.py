@@ -264,3 +264,12 @@ def test_a_scrivener_project_gives_its_draft_in_binder_order(tmp_path):
     scrivener_project(tmp_path / "b.scriv")
     texts = [formats.read_document(source).text for source in find_sources([tmp_path])]
     assert texts == ["Scene Z.", "Scene A."]
+
+
+def test_an_xml_comment_in_an_odt_note_is_not_read():
+    note = "<text:note><text:note-body>{}<text:p>Aside.</text:p></text:note-body></text:note>"
+    plain, commented = (
+        read("a.odt", odt_file(f"<text:p>Body.{note.format(comment)}</text:p>")).text
+        for comment in ("", "<!-- private -->")
+    )
+    assert commented == plain and "Aside." in plain

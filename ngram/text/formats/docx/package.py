@@ -12,10 +12,6 @@ _CONTENT_TYPES = "[Content_Types].xml"
 _RELATIONSHIPS = "http://schemas.openxmlformats.org/package/2006/relationships"
 
 
-def local_name(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
 def qualified(element: Element, name: str) -> str:
     """`name` in the element's namespace, which differs in Strict documents."""
     return f"{str(element.tag).rpartition('}')[0]}}}{name}"

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ngram.errors import NgramError
 from ngram.text.document import HeadingSpan
-from ngram.text.formats.archive import Element
-from ngram.text.formats.docx.package import Package, attribute, local_name
+from ngram.text.formats.archive import Element, local_name
+from ngram.text.formats.docx.package import Package, attribute
 from ngram.text.formats.docx.styles import Styles
 from ngram.text.formats.prose import LINE_BREAK, NOTES_TITLE, OBJECT, Extracted, capitals
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from itertools import count, groupby, pairwise
 
-from ngram.text.formats.archive import Element
-from ngram.text.formats.docx.package import attribute, local_name, qualified
+from ngram.text.formats.archive import Element, local_name
+from ngram.text.formats.docx.package import attribute, qualified
 from ngram.text.formats.docx.reading import Piece, Story, WordText
 from ngram.text.formats.edits import Change, Edit, changes_of
 

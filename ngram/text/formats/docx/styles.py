@@ -2,8 +2,8 @@
 
 import re
 
-from ngram.text.formats.archive import Element
-from ngram.text.formats.docx.package import attribute, local_name
+from ngram.text.formats.archive import Element, local_name
+from ngram.text.formats.docx.package import attribute
 
 Switches = dict[str, bool]
 _SWITCHES = ("{*}vanish", "{*}caps", "{*}smallCaps")
