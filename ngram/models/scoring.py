@@ -82,7 +82,8 @@ def total_score(
     for batch in _batches(stream):
         ids = np.concatenate([part.ids for part in batch])
         contexts, known = contexts_of(ids, model.order, history), _known(batch)
-        history = np.concatenate([history, ids[-model.order :]])[-model.order :]
+        if model.order:
+            history = np.concatenate([history, ids[-model.order :]])[-model.order :]
         logs = (
             model.log_probs(contexts, ids) if bos else model.matched_in_lines(contexts, ids, bos)[0]
         )
