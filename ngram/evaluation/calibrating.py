@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from ngram.arrays import Floats
-from ngram.evaluation.judging import finding
+from ngram.evaluation.judging import Flags, finds
 from ngram.evaluation.labelled import Labelled
 from ngram.proofreading.calibration import WEIGHTS, weights
 from ngram.proofreading.proofreader import Proofreader
@@ -92,9 +92,12 @@ def calibrate(documents: Sequence[Labelled], thorough: bool = False) -> None:
     examples: dict[str, list[Example]] = defaultdict(list)
     for document, errors in documents:
         found = proofreader.detect(document.text)[0]
-        finds = finding(document.source, [document.span(d.start, d.end) for d in found], errors)
-        counted = finds[[not each.optional for each in errors]].sum(axis=0)
-        for each, real, sure in zip(found, finds.sum(axis=0), counted, strict=True):
+        flags = Flags.of([document.span(each.start, each.end) for each in found])
+        on_any, on_counted = (
+            np.isin(np.arange(len(found)), finds(document.source, flags, wanted)[1])
+            for wanted in (errors, [each for each in errors if not each.optional])
+        )
+        for each, real, sure in zip(found, on_any, on_counted, strict=True):
             if each.terms:
                 stage, terms = each.terms
                 example = terms, bool(real), OPTIONAL_WEIGHT if real and not sure else 1.0

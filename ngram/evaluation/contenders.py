@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,88 +11,127 @@ from typing import NamedTuple
 from ngram.api.building import count_ids
 from ngram.arrays import Ints
 from ngram.errors import NgramError
-from ngram.evaluation.corpus import ROHRER_VOCAB, deal_paragraphs
+from ngram.evaluation.corpus import ROHRER_VOCAB, Corpus, copy_start, heartbeats_only
+from ngram.models.base import Model
 from ngram.models.dense import DenseModel
 from ngram.models.dense.room import dense_bytes, room
-from ngram.models.inputs import Paths, read_corpus
+from ngram.models.inputs import read_corpus
 from ngram.models.mixture import mix
-from ngram.models.mlp.recipe import Recipe
+from ngram.models.mlp.recipe import PASSES, Recipe
 from ngram.models.mlp.training import fit
 from ngram.models.random import RandomModel
+from ngram.places import whole_file
 from ngram.progress import note
-from ngram.text.passages import ReadOptions
+from ngram.proofreading.ranking.weights import TrainedNetworks, trained
+from ngram.proofreading.training.ranker import refitted
 from ngram.text.tokenization.tokenizer import Tokenizer
 
-# Of every 50 paragraphs, one fits the mixture's weights and one measures bits per byte.
-HELD_OUT, CYCLE = {3: 1, 7: 2}, 50
 STAMP = "benchmark.json"
+# A small corpus holds out little, so its text is read again with other errors in it.
+FITTING_BYTES, MOST_FITTING_PASSES = 7_000_000, 3
 
 
-class Corpus(NamedTuple):
-    """Three files, with one paragraph a line."""
+class Contender(NamedTuple):
+    model: str
+    order: int
+    vocab: int
 
-    train: Path
-    validation: Path
-    test: Path
-
-
-def split_corpus(paths: Paths, reading: ReadOptions, scratch: Path) -> Corpus:
-    corpus = Corpus(*(scratch / f"{name}.txt" for name in Corpus._fields))
-    deal_paragraphs(paths, reading, corpus, lambda number: HELD_OUT.get(number % CYCLE, 0))
-    return corpus
+    @property
+    def name(self) -> str:
+        return "-".join(map(str, self))
 
 
-def contenders(corpus: Corpus, folder: Path, vocabs: tuple[int, int], steps: int) -> Iterator[Path]:
-    """Each model's path, as soon as it is trained. Those already in `folder` are used again."""
-    _stamp(folder, corpus, {"vocabs": list(vocabs), "mlp_steps": steps})
-    small, large = vocabs
+class Contest(NamedTuple):
+    """`mlp_steps` of 0 leaves them to the recipe."""
 
-    @cache
-    def tokenized(vocab: int) -> tuple[Tokenizer, Ints]:
-        return read_corpus(corpus.train, vocab=vocab, paragraphs="lines")
+    corpus: Corpus
+    folder: Path
+    cube_vocab: int
+    vocab: int
+    mlp_steps: int
+    seed: int
 
-    def place(model: str, order: int, vocab: int) -> Path:
-        return folder / f"{model}-{order}-{vocab}.zarr"
-
-    sparse, mlp = ("sparse", 2, large), ("mlp", Recipe.order, large)
-    for model, order, vocab in dict.fromkeys(
-        [
-            ("random", 2, min(small, ROHRER_VOCAB)),
-            ("dense", 1, large),
-            ("dense", 2, small),
-            ("sparse", 2, small),
-            sparse,
-            mlp,
-            ("mixture", Recipe.order, large),
-        ]
-    ):
-        path = place(model, order, vocab)
-        if model == "dense" and dense_bytes(vocab, order) > room():
-            note(f"Leaving out dense order {order} at {vocab:,} tokens, which would not fit.")
-            continue
-        if path.exists():
-            pass
-        elif model == "mixture":
-            mix([place(*sparse), place(*mlp)], corpus.validation, path, paragraphs="lines")
-        elif model == "random":
-            RandomModel(tokenized(vocab)[0]).save(path)
-        elif model == "dense":
-            DenseModel.of_tokens(*tokenized(vocab), order).save(path)
-        elif model == "mlp":
-            fit(*tokenized(vocab), Recipe(steps=steps))[0].save(path)
-        else:
-            count_ids([tokenized(vocab)[1]], path, tokenizer=tokenized(vocab)[0], order=order)
-        yield path
-
-
-def _stamp(folder: Path, corpus: Corpus, settings: dict[str, object]) -> None:
-    """Record what the folder's models come from, and refuse a folder that has others."""
-    with corpus.train.open("rb") as file:
-        stamp = json.dumps({"corpus": hashlib.file_digest(file, "sha256").hexdigest(), **settings})
-    folder.mkdir(parents=True, exist_ok=True)
-    if not any(folder.glob("*.zarr")):
-        (folder / STAMP).write_text(stamp)
-    elif not (folder / STAMP).exists() or (folder / STAMP).read_text() != stamp:
-        raise NgramError(
-            f"the models in {folder} come from another corpus or other options: name a new folder"
+    @property
+    def rivals(self) -> tuple[Contender, Contender, Contender]:
+        """The sparse model, the cube and the MLP, which the conclusion is about."""
+        return (
+            Contender("sparse", 2, self.vocab),
+            Contender("dense", 2, self.cube_vocab),
+            Contender("mlp", Recipe.order, self.vocab),
         )
+
+    def claim_folder(self) -> None:
+        """Record what the folder's models come from, and refuse a folder that has others."""
+        with self.corpus.train.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        vocabs, path = [self.cube_vocab, self.vocab], self.folder / STAMP
+        stamp = json.dumps({"corpus": digest, "vocabs": vocabs, "mlp_steps": self.mlp_steps})
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if not any(self.folder.glob("*.zarr")) and not any(self.folder.glob("*/*.zarr")):
+            path.write_text(stamp)
+        elif not path.exists() or path.read_text() != stamp:
+            raise NgramError(
+                f"the models in {self.folder} come from another corpus or other options:"
+                " name a new folder"
+            )
+
+    def models(self, fraction: float) -> Iterator[tuple[Contender, Path]]:
+        """Each model, as soon as it is trained. Those already in the folder are used again.
+
+        The sparse model is first. On a part of the corpus, only its two rivals follow.
+        """
+        folder, text, (sparse, cube, mlp) = self.folder, self.corpus.train, self.rivals
+        others = [
+            cube._replace(model="sparse"),
+            Contender("dense", 1, self.vocab),
+            mlp._replace(model="mixture"),
+            Contender("random", 2, min(self.cube_vocab, ROHRER_VOCAB)),
+        ]
+        if fraction < 1:
+            folder, text, others = folder / f"fraction-{fraction}", text.with_name("part.txt"), []
+            copy_start(self.corpus.train, text, fraction * self.corpus.train.stat().st_size)
+
+        @cache
+        def tokenized(vocab: int) -> tuple[Tokenizer, Ints]:
+            return read_corpus(text, vocab=vocab, paragraphs="lines")
+
+        def place(contender: Contender) -> Path:
+            return folder / f"{contender.name}.zarr"
+
+        for contender in dict.fromkeys([sparse, cube, mlp, *others]):
+            (model, order, vocab), path = contender, place(contender)
+            if model == "dense" and dense_bytes(vocab, order) > room():
+                note(f"Leaving out dense order {order} at {vocab:,} tokens, which would not fit.")
+                continue
+            if path.exists():
+                pass
+            elif model == "mixture":
+                mix([place(sparse), place(mlp)], self.corpus.validation, path, paragraphs="lines")
+            elif model == "random":
+                RandomModel(tokenized(vocab)[0]).save(path)
+            elif model == "dense":
+                DenseModel.of_tokens(*tokenized(vocab), order).save(path)
+            elif model == "mlp":
+                fit(*tokenized(vocab), self._recipe(*tokenized(vocab), fraction))[0].save(path)
+            else:
+                count_ids([tokenized(vocab)[1]], path, tokenizer=tokenized(vocab)[0], order=order)
+            yield contender, path
+
+    def own_networks(self, model: Model | None) -> TrainedNetworks:
+        """The proofreader's networks, with a ranker that has known only this model."""
+        beside = Path(model) if model else self.folder / "none.zarr"
+        path = beside.with_suffix(f".ranker-{self.seed}.npz")
+        if not path.exists():
+            text = self.corpus.fitting.read_text("utf-8")
+            passes = min(max(FITTING_BYTES // len(text), 1), MOST_FITTING_PASSES)
+            with heartbeats_only():
+                networks = refitted(trained(), [text], model, passes, self.seed)
+            with whole_file(path) as file:
+                networks.save(file)
+        return TrainedNetworks.load(path)
+
+    def _recipe(self, tokenizer: Tokenizer, tokens: Ints, fraction: float) -> Recipe:
+        """Steps that suit the whole corpus would overfit a part of it."""
+        recipe = Recipe(steps=self.mlp_steps)
+        most = -(-PASSES * len(tokens) // recipe.completed(tokenizer.vocab, len(tokens)).batch)
+        return recipe if fraction == 1 else replace(recipe, steps=min(recipe.steps, most))

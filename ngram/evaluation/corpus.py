@@ -1,9 +1,11 @@
 """A benchmark's corpus as plain files, so that every model reads the very same text."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from logging import LogRecord
 from pathlib import Path
+from typing import NamedTuple
 
 from ngram.errors import NgramError
 from ngram.models.inputs import Paths, corpus_sources
@@ -12,25 +14,73 @@ from ngram.text.characters import text_of
 from ngram.text.passages import ReadOptions, read_passages
 
 ROHRER_VOCAB, FULL_VOCAB = 1000, 20_000
+# Text is held out in stretches as long as a short book, since a model that has read the
+# paragraphs around one knows its phrases. A small corpus has shorter ones, to have this many.
+STRETCH_BYTES, FEWEST_STRETCHES = 200_000, 100
+HELD_OUT_SHARE, MOST_HELD_OUT = 0.15, 60  # of the stretches: 60 are about two million words
+VALIDATION_SHARE, TEST_SHARE = 1 / 15, 1 / 3  # of those held out
 
 
-def deal_paragraphs(
-    paths: Paths, reading: ReadOptions, files: Sequence[Path], choose: Callable[[int], int]
-) -> None:
-    """Write paragraph `n` as a line of `files[choose(n)]`. No paths means the embedded corpus."""
+class Corpus(NamedTuple):
+    """Four files, with one paragraph a line."""
+
+    train: Path  # in shuffled stretches, so that any leading part is a sample of the whole
+    validation: Path  # fits the mixture's weights
+    test: Path  # measures bits per byte, and takes the errors that are put in
+    fitting: Path  # fits each model's own ranker
+
+
+def write_corpus(paths: Paths, reading: ReadOptions, target: Path) -> None:
+    """One paragraph a line. No paths means the embedded corpus."""
     sources, reading = corpus_sources(paths, None, reading)
-    number = 0
-    with ExitStack() as stack, stage("Reading", sum(s.size for s in sources)) as progress:
-        opened = [stack.enter_context(f.open("w", encoding="utf-8", newline="")) for f in files]
+    with (
+        target.open("w", encoding="utf-8", newline="") as file,
+        stage("Reading", sum(source.size for source in sources)) as progress,
+    ):
         for passage in read_passages(sources, reading, progress.advance):
             *whole, unfinished = text_of(passage.points).split("\n")
-            for line in whole:
-                if line.strip():
-                    opened[choose(number)].write(line + "\n")
-                    number += 1
-            opened[choose(number)].write(unfinished)
-    if not all(file.stat().st_size for file in files):
-        raise NgramError(f"the corpus has {number} paragraphs, which is too few to measure")
+            file.writelines([*(line + "\n" for line in whole if line.strip()), unfinished])
+    if not target.stat().st_size:
+        raise NgramError("the corpus has 0 paragraphs, which is too few to measure")
+
+
+def split_corpus(paths: Paths, reading: ReadOptions, scratch: Path) -> Corpus:
+    whole, corpus = scratch / "whole.txt", Corpus(*(scratch / f"{n}.txt" for n in Corpus._fields))
+    write_corpus(paths, reading, whole)
+    size, stretches = whole.stat().st_size, []
+    with whole.open("rb") as file:
+        while (start := file.tell()) < size:
+            file.seek(start + min(STRETCH_BYTES, size // FEWEST_STRETCHES))
+            file.readline()
+            stretches.append((start, file.tell() - start))
+        if len(stretches) < len(corpus):
+            raise NgramError("the corpus has too few paragraphs to measure")
+        random.Random(0).shuffle(stretches)
+        held = min(max(round(HELD_OUT_SHARE * len(stretches)), 3), MOST_HELD_OUT)
+        first = max(round(VALIDATION_SHARE * held), 1)
+        second = first + round(TEST_SHARE * held)
+        cuts = slice(held, None), slice(first), slice(first, second), slice(second, held)
+        for path, cut in zip(corpus, cuts, strict=True):
+            with path.open("wb") as part:
+                for start, length in stretches[cut]:
+                    file.seek(start)
+                    part.write(file.read(length))
+    whole.unlink()
+    return corpus
+
+
+def check_fractions(fractions: Sequence[float]) -> None:
+    if not all(0 < fraction <= 1 for fraction in fractions):
+        raise NgramError("a fraction of the corpus is over 0 and at most 1")
+
+
+def copy_start(source: Path, target: Path, size: float) -> None:
+    """Whole lines, until they make up `size` bytes."""
+    with source.open("rb") as lines, target.open("wb") as copy:
+        for line in lines:
+            size -= copy.write(line)
+            if size <= 0:
+                break
 
 
 @contextmanager

@@ -1,18 +1,19 @@
-"""Precision and recall of findings against labels, with bootstrap intervals.
+"""Precision and recall of flags against labels, with bootstrap intervals.
 
 An error is found when a flag overlaps it. A flag wider than both three words and the error finds
 nothing, and a flag that finds nothing is a false alarm, unless it is on an optional error.
 """
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ngram.arrays import Bools, Floats, Ints
 from ngram.evaluation.labelled import Labelled
-from ngram.proofreading.findings import Finding
 from ngram.proofreading.training.errors.injection import LabelledError
 
 WIDEST_FLAG = 3  # words
@@ -21,12 +22,34 @@ CURVE_POINTS = 60
 MISSED = -np.inf
 
 
+class Flags(NamedTuple):
+    """Spans of a document's source. A higher score is a likelier mistake."""
+
+    starts: Ints
+    ends: Ints
+    scores: Floats
+
+    @classmethod
+    def of(cls, spans: Sequence[tuple[int, int]]) -> "Flags":
+        """Flags that all score the same."""
+        starts, ends = np.array(spans, int).reshape(-1, 2).T
+        return cls(starts, ends, np.ones(len(spans)))
+
+    def take(self, rows: Bools) -> "Flags":
+        return Flags(*(column[rows] for column in self))
+
+
 class Estimate(NamedTuple):
     """A figure, and its 95% interval."""
 
     value: float
     low: float
     high: float
+
+    @classmethod
+    def of(cls, figures: Floats) -> "Estimate":
+        """The first is the set's own figure, and the rest are its resamples'."""
+        return cls(float(figures[0]), *np.percentile(figures, [2.5, 97.5]).tolist())
 
 
 class Scores(NamedTuple):
@@ -45,7 +68,7 @@ class Outcome:
     words: Ints  # in each paragraph
     kinds: Ints  # of each error, as strings
     error_places: Ints
-    found_at: Floats  # the confidence of the best flag on each error, or MISSED
+    found_at: Floats  # the score of the best flag on each error, or MISSED
     alarm_places: Ints
     alarm_at: Floats
 
@@ -70,11 +93,11 @@ class Outcome:
         )
         words, errors, found, false = (np.vstack([repeats, draws]) @ rows).T
         share = chosen.mean() if kind else 1
-        precision, recall = _percent(found, found + share * false), _percent(found, errors)
-        f1 = _percent(2 * precision * recall, precision + recall) / 100
+        precision, recall = percent(found, found + share * false), percent(found, errors)
+        f1 = percent(2 * precision * recall, precision + recall) / 100
         drawn = errors > 0 if errors[0] else errors == 0  # a draw with no errors has no recall
-        figures = (precision, recall, f1, 10 * _percent(false, words))
-        return Scores(*(_estimate(figure[drawn]) for figure in figures))
+        figures = (precision, recall, f1, 10 * percent(false, words))
+        return Scores(*(Estimate.of(figure[drawn]) for figure in figures))
 
     def curve(self) -> list[tuple[float, float]]:
         """Recall and precision as the cutoff falls."""
@@ -82,60 +105,49 @@ class Outcome:
         cutoffs = np.unique(found)[::-1]
         picked = np.linspace(0, len(cutoffs) - 1, min(len(cutoffs), CURVE_POINTS)).astype(int)
         hits, alarms = (len(at) - np.searchsorted(at, cutoffs[picked]) for at in (found, false))
-        recall, precision = 100 * hits / max(len(self.found_at), 1), _percent(hits, hits + alarms)
+        recall, precision = 100 * hits / max(len(self.found_at), 1), percent(hits, hits + alarms)
         return list(zip(recall.tolist(), precision.tolist(), strict=True))
 
 
-def finding(
-    source: str, spans: Sequence[tuple[int, int]], errors: Sequence[LabelledError]
-) -> Bools:
-    """Whether each span finds each error: a row an error."""
-    starts, ends = np.array(spans, int).reshape(-1, 2).T
-    widths = np.array([len(source[start:end].split()) for start, end in spans], int)
-    rows = [
-        (starts < each.end)
-        & (ends > each.start)
-        & (widths <= max(WIDEST_FLAG, len(each.wrong.split())))
-        for each in errors
-    ]
-    return np.array(rows, bool).reshape(len(errors), len(spans))
-
-
-def judge(documents: Sequence[Labelled], findings: Iterable[Sequence[Finding]]) -> Outcome:
-    """Set each document's findings against its errors."""
-    words: list[int] = []
-    kinds, error_places, found_at, alarm_places, alarm_at = [], [], [], [], []
-    for (document, errors), flags in zip(documents, findings, strict=True):
-        source, before = document.source, len(words)
-        breaks = [at for at, letter in enumerate(document.text) if letter == "\n"]
-        edges = document.offsets[breaks].tolist()
-        words += [
-            len(source[a:b].split()) for a, b in zip([0, *edges], [*edges, None], strict=True)
+def finds(source: str, flags: Flags, errors: Sequence[LabelledError]) -> tuple[Ints, Ints]:
+    """Each pair of an error and a flag that finds it, as their two numbers."""
+    order = np.argsort(flags.starts, kind="stable")
+    starts, reached = flags.starts[order], np.maximum.accumulate(flags.ends[order])
+    pairs = []
+    for number, error in enumerate(errors):
+        widest = max(WIDEST_FLAG, len(error.wrong.split()))
+        near = order[reached.searchsorted(error.start, "right") : starts.searchsorted(error.end)]
+        pairs += [
+            (number, flag)
+            for flag in near[flags.ends[near] > error.start].tolist()
+            if len(source[flags.starts[flag] : flags.ends[flag]].split()) <= widest
         ]
-        starts = np.array([flag.start for flag in flags], int)
-        finds = finding(source, [(flag.start, flag.end) for flag in flags], errors)
-        confidence = np.array([flag.confidence for flag in flags], float)
-        useful, counted = (
-            finds.any(axis=0),
-            [i for i, each in enumerate(errors) if not each.optional],
-        )
-        kinds += [errors[i].kind for i in counted]
-        found_at += [confidence[finds[i]].max(initial=MISSED) for i in counted]
-        error_places.append(before + np.searchsorted(edges, [errors[i].start for i in counted]))
-        alarm_places.append(before + np.searchsorted(edges, starts[~useful]))
-        alarm_at.append(confidence[~useful])
+    found, finders = np.array(pairs, int).reshape(-1, 2).T
+    return found, finders
+
+
+def judge(labelled: Labelled, flags: Flags) -> Outcome:
+    """Set a document's flags against its errors."""
+    document, errors = labelled
+    edges = document.offsets[[each.start() for each in re.finditer("\n", document.text)]]
+    bounds = pairwise([0, *edges.tolist(), None])
+    found, finders = finds(document.source, flags, errors)
+    found_at, false = np.full(len(errors), MISSED), np.ones(len(flags.starts), bool)
+    np.maximum.at(found_at, found, flags.scores[finders])
+    false[finders] = False
+    counted = [number for number, each in enumerate(errors) if not each.optional]
     return Outcome(
-        np.array(words),
-        np.array(kinds, str),
-        np.concatenate(error_places),
-        np.array(found_at),
-        np.concatenate(alarm_places),
-        np.concatenate(alarm_at),
+        np.array([len(document.source[start:end].split()) for start, end in bounds]),
+        np.array([errors[number].kind for number in counted], str),
+        edges.searchsorted([errors[number].start for number in counted]),
+        found_at[counted],
+        edges.searchsorted(flags.starts[false]),
+        flags.scores[false],
     )
 
 
 def pool(outcomes: Sequence[Outcome]) -> Outcome:
-    """The outcome of several sets taken as one."""
+    """The outcome of several documents or sets taken as one."""
     firsts = np.cumsum([0, *(len(outcome.words) for outcome in outcomes[:-1])])
     moved = [
         replace(each, error_places=each.error_places + at, alarm_places=each.alarm_places + at)
@@ -144,10 +156,5 @@ def pool(outcomes: Sequence[Outcome]) -> Outcome:
     return Outcome(*map(np.concatenate, zip(*map(astuple, moved), strict=True)))
 
 
-def _percent(part: Floats, whole: Floats) -> Floats:
+def percent(part: Floats, whole: Floats) -> Floats:
     return np.asarray(100 * part / np.where(whole > 0, whole, 1))
-
-
-def _estimate(figures: Floats) -> Estimate:
-    """The first is the set's own figure, and the rest are its resamples'."""
-    return Estimate(float(figures[0]), *np.percentile(figures, [2.5, 97.5]).tolist())

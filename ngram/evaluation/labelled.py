@@ -3,10 +3,11 @@
 import io
 import json
 from collections.abc import Iterable
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from ngram.errors import NgramError
+from ngram.evaluation.corpus import STRETCH_BYTES
 from ngram.places import PathLike
 from ngram.proofreading.training.errors.injection import LabelledError, inject_errors
 from ngram.text.decoding import decode
@@ -14,7 +15,9 @@ from ngram.text.document import Document, plain_document
 from ngram.text.formats import read_bytes, read_document
 from ngram.text.sources import Source, find_sources
 
-INJECTED = "injected"
+INJECTED, HELD_OUT = "injected", "held-out"
+# The most text that is held out then has 10,000 errors, which give a recall to about a point.
+HELD_OUT_RATE = 15.0
 
 
 class Labelled(NamedTuple):
@@ -47,13 +50,22 @@ def read_sets(paths: Iterable[PathLike]) -> list[LabelledSet]:
 
 def inject(paths: Iterable[PathLike], rate: float = 5.0, seed: int = 0) -> LabelledSet:
     """Clean texts with `rate` errors put into every 1,000 words."""
-    documents = []
-    for number, source in enumerate(find_sources(paths)):
-        text, errors = inject_errors(read_document(source).text, rate, seed + number)
-        documents.append(Labelled(plain_document(source.name, text, "lines"), errors))
+    documents = _with_errors((read_document(each).text for each in find_sources(paths)), rate, seed)
     if not any(errors for _, errors in documents):
         raise NgramError("the text to put errors into is too short to take any")
     return LabelledSet(INJECTED, documents)
+
+
+def held_out_set(path: Path, seed: int) -> LabelledSet:
+    """A file with one paragraph a line, as documents the size of a short book, with errors."""
+    with path.open(encoding="utf-8", newline="\n") as file:
+        texts = iter(lambda: "".join(file.readlines(STRETCH_BYTES)).strip("\n"), "")
+        return LabelledSet(HELD_OUT, _with_errors(texts, HELD_OUT_RATE, seed))
+
+
+def _with_errors(texts: Iterable[str], rate: float, seed: int) -> list[Labelled]:
+    flawed = (inject_errors(text, rate, seed + number) for number, text in enumerate(texts))
+    return [Labelled(plain_document(INJECTED, text, "lines"), errors) for text, errors in flawed]
 
 
 def _read_documents(source: Source) -> list[Labelled]:

@@ -7,10 +7,18 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ngram.errors import NgramError
-from ngram.evaluation.corpus import FULL_VOCAB, ROHRER_VOCAB, deal_paragraphs, heartbeats_only
+from ngram.evaluation.contenders import Contender
+from ngram.evaluation.corpus import (
+    FULL_VOCAB,
+    ROHRER_VOCAB,
+    check_fractions,
+    copy_start,
+    heartbeats_only,
+    write_corpus,
+)
 from ngram.evaluation.dictionaries import MOST_BYTES_A_KEY
 from ngram.evaluation.probe import Task, perform
 from ngram.models.dense.room import dense_bytes, room
@@ -26,20 +34,14 @@ MLP_STEPS = 100  # its memory does not depend on how long it trains
 QUERY_BYTES = 500_000  # about one novel
 
 
-class Entrant(NamedTuple):
-    model: str
-    order: int
-    vocab: int
-
-
-ENTRANTS = (
-    Entrant("dense", 1, FULL_VOCAB),
-    Entrant("dense", 2, ROHRER_VOCAB),
-    Entrant("dense", 2, FULL_VOCAB),
-    Entrant("sparse", 2, ROHRER_VOCAB),
-    Entrant("sparse", 2, FULL_VOCAB),
-    Entrant("dictionaries", 2, FULL_VOCAB),
-    Entrant("mlp", Recipe.order, FULL_VOCAB),
+CONTENDERS = (
+    Contender("dense", 1, FULL_VOCAB),
+    Contender("dense", 2, ROHRER_VOCAB),
+    Contender("dense", 2, FULL_VOCAB),
+    Contender("sparse", 2, ROHRER_VOCAB),
+    Contender("sparse", 2, FULL_VOCAB),
+    Contender("dictionaries", 2, FULL_VOCAB),
+    Contender("mlp", Recipe.order, FULL_VOCAB),
 )
 
 
@@ -81,24 +83,25 @@ def bench_memory(
     """
     for vocab in vocabs:
         check_settings("bpe", vocab)
-    if not all(0 < fraction <= 1 for fraction in fractions):
-        raise NgramError("a fraction of the corpus is over 0 and at most 1")
-    swept = [entrant._replace(vocab=vocab) for entrant in ENTRANTS for vocab in sorted(vocabs)]
-    entrants = list(dict.fromkeys(swept or ENTRANTS))
+    check_fractions(fractions)
+    swept = [
+        contender._replace(vocab=vocab) for contender in CONTENDERS for vocab in sorted(vocabs)
+    ]
+    contenders = list(dict.fromkeys(swept or CONTENDERS))
     with tempfile.TemporaryDirectory(prefix="ngram-bench-") as name:
         folder = Path(name)
         corpus, text = folder / "corpus.txt", folder / "text.txt"
-        deal_paragraphs(paths, ReadOptions(encoding, paragraphs), [corpus], lambda _: 0)
+        write_corpus(paths, ReadOptions(encoding, paragraphs), corpus)
         tokenizers = {
             vocab: read_corpus(corpus, vocab=vocab, paragraphs="lines")[0]
-            for vocab in sorted({entrant.vocab for entrant in entrants})
+            for vocab in sorted({contender.vocab for contender in contenders})
         }
-        _copy_start(corpus, folder / "query.txt", QUERY_BYTES)
+        copy_start(corpus, folder / "query.txt", QUERY_BYTES)
         _compile(folder)
         for fraction in sorted(set(fractions)):
-            _copy_start(corpus, text, fraction * corpus.stat().st_size)
+            copy_start(corpus, text, fraction * corpus.stat().st_size)
             ngrams: dict[int, int] = {}  # a sparse row comes first, and sizes the dictionaries
-            for model, order, asked in entrants:
+            for model, order, asked in contenders:
                 tokenizer = tokenizers[asked]
                 foreseen = {
                     "dense": dense_bytes(tokenizer.vocab, order),
@@ -135,7 +138,7 @@ def _compile(folder: Path) -> None:
     (folder / "warm.txt").write_text(text)
     with heartbeats_only():
         tokenizer = train_on_text(text, vocab=50)
-        for model, order in dict.fromkeys(entrant[:2] for entrant in ENTRANTS):
+        for model, order in dict.fromkeys(contender[:2] for contender in CONTENDERS):
             for task in _tasks(model, order, tokenizer, folder, "warm.txt", steps=1):
                 perform(task._replace(text=str(folder / "warm.txt")))
 
@@ -150,12 +153,3 @@ def _tasks(
     for action, file in (("build", text), ("query", "query.txt")):
         yield Task(action, model, order, str(pieces), str(folder / file), str(kept / model), steps)
     remove_folder(kept)
-
-
-def _copy_start(source: Path, target: Path, size: float) -> None:
-    """Whole lines, until they make up `size` bytes."""
-    with source.open("rb") as lines, target.open("wb") as copy:
-        for line in lines:
-            size -= copy.write(line)
-            if size <= 0:
-                break

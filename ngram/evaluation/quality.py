@@ -1,8 +1,8 @@
-"""How well each model proofreads, under Rohrer's rule and under the full proofreader."""
+"""How well each model proofreads, at equal false alarms, and how far the sparse model leads it."""
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,48 +10,65 @@ import numpy as np
 
 from ngram.api.querying import score
 from ngram.errors import NgramError
-from ngram.evaluation.contenders import contenders, split_corpus
-from ngram.evaluation.corpus import FULL_VOCAB, ROHRER_VOCAB
-from ngram.evaluation.judging import Outcome, Scores, judge, pool
-from ngram.evaluation.labelled import LabelledSet
+from ngram.evaluation.contenders import Contest
+from ngram.evaluation.corpus import FULL_VOCAB, ROHRER_VOCAB, check_fractions, split_corpus
+from ngram.evaluation.flagging import Flagger, by_ranking, by_surprise
+from ngram.evaluation.judging import Estimate, Outcome, Scores, judge, pool
+from ngram.evaluation.labelled import HELD_OUT, LabelledSet, held_out_set
+from ngram.evaluation.resampling import Merit, Resampled, resample
 from ngram.models.base import Model
 from ngram.models.dense import DenseModel
 from ngram.models.inputs import Paths
 from ngram.models.loading import load
 from ngram.places import PathLike
 from ngram.progress import stage
-from ngram.proofreading.proofreader import Proofreader
+from ngram.proofreading.proofreader import thorough_review
 from ngram.text.passages import ReadOptions
 from ngram.text.tokenization.training import check_settings
 
-# The threshold at which each method reports all that it can, for a precision-recall curve.
-LOOSEST = {"surprise": 0.5, "ranker": 0.0}
 POOLED = "all"
 
 
 @dataclass(frozen=True)
-class QualityRow:
-    """One model and method on one set. `bits_per_byte` is under Kneser-Ney for all counts."""
+class Subject:
+    """A model, as a row describes it. `bits_per_byte` is under Kneser-Ney for all counts."""
 
-    model: str
-    order: int | None
-    vocab: int | None
-    smoothing: str | None
-    bits_per_byte: float | None
+    model: str = "none"
+    order: int | None = None
+    vocab: int | None = None
+    smoothing: str | None = None
+    bits_per_byte: float | None = None
+    array_bytes: int = 0
+    fraction: float = 1.0
+    corpus_bytes: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class QualityRow(Subject):
+    """One model and method on one set.
+
+    `scores` are at the method's default threshold, and `merit` needs none. `lead` is the sparse
+    model's merit less this row's, by the same method; for `thorough`, by `ranker`.
+    """
+
     method: str
     set: str
     errors: int
     words: int
+    false_alarm_limit: float
     scores: Scores
+    merit: Merit
+    lead: Merit
     by_kind: dict[str, tuple[int, Scores]]  # how many errors each kind has, and its figures
     curve: list[tuple[float, float]]  # recall and precision, if curves were asked for
 
     def as_json(self) -> dict[str, Any]:
+        row = dict(vars(self))
+        figures = _flat(row.pop("scores")) | _flat(row.pop("merit"))
         kinds = {k: {"errors": size, **_flat(scores)} for k, (size, scores) in self.by_kind.items()}
-        row = {name: value for name, value in vars(self).items() if name != "scores"}
-        del row["by_kind"], row["curve"]
-        curve = {"curve": self.curve} if self.curve else {}
-        return {**row, **_flat(self.scores), "by_kind": kinds, **curve}
+        if not self.curve:
+            del row["curve"]
+        return {**row, **figures, "lead": _flat(self.lead), "by_kind": kinds}
 
 
 def bench_quality(
@@ -64,86 +81,122 @@ def bench_quality(
     models: PathLike | None = None,
     curves: bool = False,
     pooled: bool = False,
+    false_alarms: float = 1.0,
+    fractions: Sequence[float] = (),
+    thorough: bool = False,
+    seed: int = 0,
     encoding: str | None = None,
     paragraphs: str = "auto",
 ) -> Iterator[QualityRow]:
     """Train every model on `paths`, or on the embedded corpus, and judge it on each set.
 
-    The folder `models` keeps the trained models, and a later run uses them again. `pooled` adds
-    rows for all the sets taken as one.
+    One more set is made by putting errors into text that is held out of the corpus. The folder
+    `models` keeps the trained models, and a later run uses them again. `pooled` adds rows for the
+    given sets taken as one. The sparse model, the cube and the MLP are also trained on each of
+    the `fractions` of the corpus. `thorough` adds the transformers to the sparse model.
     """
     if not sets:
         raise NgramError("there is no labelled set to measure on")
+    if not 0 <= false_alarms <= 1000:
+        raise NgramError("the false alarms in 1,000 words are from 0 to 1,000")
+    check_fractions(fractions)
     for size in (vocab, cube_vocab):
         check_settings("bpe", size)
+    review = thorough_review(None) if thorough else None
     with tempfile.TemporaryDirectory(prefix="ngram-bench-") as scratch:
         corpus = split_corpus(paths, ReadOptions(encoding, paragraphs), Path(scratch))
-        for path in contenders(corpus, Path(models or scratch), (cube_vocab, vocab), mlp_steps):
-            model = load(path)
-            bits = score(corpus.test, model, paragraphs="lines").bits_per_byte
-            yield from evaluate(model, "ranker", sets, curves, pooled, bits)
-            if isinstance(model, DenseModel):
-                model.smoothing = "mle"  # as Rohrer has it
-            yield from evaluate(model, "surprise", sets, curves, pooled, bits)
-            del model  # a cube must be gone before the next is built
-    yield from evaluate(None, "ranker", sets, curves, pooled)
+        contest = Contest(corpus, Path(models or scratch), cube_vocab, vocab, mlp_steps, seed)
+        contest.claim_folder()
+        held_out, size = held_out_set(corpus.test, seed), corpus.train.stat().st_size
+        for fraction in sorted({1.0, *fractions}, reverse=True):
+            rows = _Judge(sets, held_out, false_alarms, curves, pooled).rows
+            for contender, path in contest.models(fraction):
+                model = load(path)
+                bits = score(corpus.test, model, paragraphs="lines").bits_per_byte
+                known = bits, model.array_bytes, fraction, round(fraction * size)
+                own = contest.own_networks(model)
+                yield from rows(_subject(model, *known), "refitted", by_ranking(model, own))
+                if fraction == 1:
+                    yield from rows(_subject(model, *known), "ranker", by_ranking(model))
+                    if review and contender == contest.rivals[0]:
+                        both = _subject(model, bits, known[1] + review.array_bytes, *known[2:])
+                        yield from rows(both, "thorough", by_ranking(model, review=review))
+                    if isinstance(model, DenseModel):
+                        model.smoothing = "mle"  # as Rohrer has it
+                    yield from rows(_subject(model, *known), "surprise", by_surprise(model))
+                del model  # a cube must be gone before the next is built
+            if fraction == 1:
+                yield from rows(Subject(), "refitted", by_ranking(None, contest.own_networks(None)))
+                yield from rows(Subject(), "ranker", by_ranking(None))
 
 
-def evaluate(
-    model: Model | None,
-    method: str,
-    sets: Sequence[LabelledSet],
-    curves: bool = False,
-    pooled: bool = False,
-    bits_per_byte: float | None = None,
-) -> Iterator[QualityRow]:
-    """A row for each set, at the method's default threshold. None is no language model."""
-    options: dict[str, Any] = {"method": method, "language_model": model is not None}
-    usual = Proofreader(model, **options)
-    loose = Proofreader(model, threshold=LOOSEST[method], **options) if curves else None
-    kind = model.kind if model else "none"
+def _subject(model: Model, bits: float, size: int, fraction: float, corpus_bytes: int) -> Subject:
+    smoothing = getattr(model, "smoothing", None)
+    return Subject(
+        model.kind, model.order, model.vocab, smoothing, bits, size, fraction, corpus_bytes
+    )
 
-    def row(name: str, outcome: Outcome, curve: list[tuple[float, float]]) -> QualityRow:
-        kinds = zip(*np.unique(outcome.kinds, return_counts=True), strict=True)
+
+@dataclass
+class _Judge:
+    """The first model that it judges by a method is the one whose lead the others report."""
+
+    sets: Sequence[LabelledSet]
+    held_out: LabelledSet
+    false_alarms: float
+    curves: bool
+    pooled: bool
+    _first: dict[tuple[str, str], Resampled] = field(default_factory=dict)
+
+    def rows(self, subject: Subject, method: str, flagger: Flagger) -> Iterator[QualityRow]:
+        outcomes = []
+        for labelled in self.sets:
+            outcomes.append(outcomes_of(flagger, labelled, f"{subject.model}, {method}"))
+            yield self._row(subject, method, labelled.name, *outcomes[-1])
+        if self.pooled:
+            yield self._row(subject, method, POOLED, *map(pool, zip(*outcomes, strict=True)))
+        last = outcomes_of(flagger, self.held_out, f"{subject.model}, {method}")
+        yield self._row(subject, method, HELD_OUT, *last)
+
+    def _row(
+        self, subject: Subject, method: str, name: str, every: Outcome, shown: Outcome
+    ) -> QualityRow:
+        resampled = resample(every, self.false_alarms)
+        first = self._first.setdefault((method.replace("thorough", "ranker"), name), resampled)
+        kinds = zip(*np.unique(shown.kinds, return_counts=True), strict=True)
         return QualityRow(
-            model=kind,
-            order=model.order if model else None,
-            vocab=model.vocab if model else None,
-            smoothing=getattr(model, "smoothing", None),
-            bits_per_byte=bits_per_byte,
+            **vars(subject),
             method=method,
             set=name,
-            errors=len(outcome.kinds),
-            words=int(outcome.words.sum()),
-            scores=outcome.scores(),
-            by_kind={str(each): (int(size), outcome.scores(each)) for each, size in kinds},
-            curve=curve,
+            errors=len(shown.kinds),
+            words=int(shown.words.sum()),
+            false_alarm_limit=self.false_alarms,
+            scores=shown.scores(),
+            merit=resampled.merit(),
+            lead=first.lead_over(resampled),
+            by_kind={str(kind): (int(size), shown.scores(kind)) for kind, size in kinds},
+            curve=every.curve() if self.curves else [],
         )
 
-    outcomes = []
-    for labelled in sets:
-        doing = f"Proofreading {labelled.name} ({kind}, {method})"
-        outcomes.append(_outcome(usual, labelled, doing))
-        curve = _outcome(loose, labelled, doing).curve() if loose else []
-        yield row(labelled.name, outcomes[-1], curve)
-    if pooled:
-        yield row(POOLED, pool(outcomes), [])
+
+def outcomes_of(flagger: Flagger, labelled: LabelledSet, who: str) -> tuple[Outcome, Outcome]:
+    """The outcomes of all the flags, and of those that are shown by default.
+
+    Each document is checked by itself, so that none teaches another's names.
+    """
+    every, usual = [], []
+    with stage(f"Proofreading {labelled.name} ({who})", len(labelled.documents)) as progress:
+        for each in labelled.documents:
+            flags, shown = flagger(each.document)
+            every.append(judge(each, flags))
+            usual.append(judge(each, flags.take(shown)))
+            progress.advance()
+    return pool(every), pool(usual)
 
 
-def _outcome(proofreader: Proofreader, labelled: LabelledSet, doing: str) -> Outcome:
-    """Each document is checked by itself, so that none teaches another's names."""
-    with stage(doing, len(labelled.documents)) as progress:
-
-        def findings() -> Iterator[Any]:
-            for document, _ in labelled.documents:
-                yield proofreader.check([document])[0]
-                progress.advance()
-
-        return judge(labelled.documents, findings())
-
-
-def _flat(scores: Scores) -> dict[str, Any]:
+def _flat(figures: Scores | Merit) -> dict[str, Any]:
     flat: dict[str, Any] = {}
-    for name, (value, low, high) in scores._asdict().items():
+    named: dict[str, Estimate] = figures._asdict()
+    for name, (value, low, high) in named.items():
         flat |= {name: value, f"{name}_interval": [low, high]}
     return flat

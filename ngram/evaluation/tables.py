@@ -1,20 +1,27 @@
 """The benchmarks' rows as Markdown tables, padded so that they also read well in a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ngram.budget import show_size
 from ngram.evaluation.judging import Estimate, Scores
 from ngram.evaluation.memory import MemoryRow
 from ngram.evaluation.quality import QualityRow
+from ngram.evaluation.resampling import Merit
 from ngram.text.printable import printable
 
-METHODS = {"surprise": "Rohrer's rule", "ranker": "the full proofreader"}
+METHODS = {
+    "refitted": "the full proofreader, with a ranker fitted to each model",
+    "ranker": "the full proofreader as it is shipped",
+    "surprise": "Rohrer's rule",
+}
 
 
 def label(row: MemoryRow | QualityRow) -> str:
     """For example `dense, order 2, 1,000`."""
     if row.vocab is None:
         return "no language model"
+    if isinstance(row, QualityRow) and row.method == "thorough":
+        return "sparse, with transformers"
     return row.model if row.model == "random" else f"{row.model}, order {row.order}, {row.vocab:,}"
 
 
@@ -54,18 +61,45 @@ def memory_table(rows: Sequence[MemoryRow], times: bool = True) -> str:
     return table(head, [cells(row) for row in rows])
 
 
-def bits_table(rows: Sequence[QualityRow]) -> str:
-    bits = {label(row): f"{row.bits_per_byte:.3f}" for row in rows if row.bits_per_byte}
-    return table(["Model", "Held-out bits per byte"], list(bits.items()))
+def models_table(rows: Sequence[QualityRow]) -> str:
+    lines = {
+        label(row): [show_size(row.array_bytes), f"{row.bits_per_byte:.3f}"]
+        for row in rows
+        if row.bits_per_byte and row.method == "refitted"
+    }
+    head = ["Model", "Memory", "Held-out bits per byte"]
+    return table(head, [[name, *cells] for name, cells in lines.items()])
 
 
-def overview_table(rows: Sequence[QualityRow]) -> str:
+def sets_table(rows: Sequence[QualityRow], cell: Callable[[QualityRow], str]) -> str:
     """One method's rows, with a line for each model and a column for each set."""
     lines: dict[str, list[str]] = {}
     for row in rows:
-        lines.setdefault(label(row), []).append(brief(row.scores))
+        lines.setdefault(label(row), []).append(cell(row))
     head = ["Model", *dict.fromkeys(map(set_name, rows))]
     return table(head, [[name, *cells] for name, cells in lines.items()])
+
+
+def leads_table(rows: Sequence[QualityRow]) -> str:
+    """One method's rows, with how far the first model leads each of the others on each set."""
+    lines: dict[str, list[str]] = {}
+    for row in rows:
+        if label(row) != label(rows[0]):
+            lines.setdefault(label(row), []).extend(map(signed, row.lead))
+    names = dict.fromkeys(map(set_name, rows))
+    head = ["Lead over", *(f"{name}: {figure}" for name in names for figure in ("recall", "AP"))]
+    return table(head, [[name, *cells] for name, cells in lines.items()])
+
+
+def growth_table(rows: Sequence[QualityRow]) -> str:
+    """One set's rows, with a column for each size of corpus."""
+    sizes = sorted({row.corpus_bytes for row in rows if row.corpus_bytes})
+    lines: dict[str, list[str]] = {}
+    for row in sorted(rows, key=lambda row: row.corpus_bytes):
+        if row.corpus_bytes:
+            lines.setdefault(label(row), []).append(both(row.merit))
+    whole = [[name, *cells] for name, cells in lines.items() if len(cells) == len(sizes)]
+    return table(["Model", *map(show_size, sizes)], whole)
 
 
 def scores_table(rows: Sequence[QualityRow]) -> str:
@@ -80,20 +114,54 @@ def kinds_table(rows: Sequence[QualityRow]) -> str:
     return table(head, lines)
 
 
-def quality_report(rows: Sequence[QualityRow]) -> str:
-    parts = [bits_table(rows)]
+def by_method(rows: Sequence[QualityRow], method: str) -> list[QualityRow]:
+    """The whole corpus's rows. The thorough check goes with the ranker that it builds on."""
+    methods = (method, "thorough") if method == "ranker" else (method,)
+    chosen = [row for row in rows if row.method in methods and row.fraction == 1]
+    return sorted(chosen, key=lambda row: row.method == "thorough")
+
+
+def quality_report(rows: Sequence[QualityRow], deciding: Sequence[str]) -> str:
+    """The contest. Leads, and growth with the corpus, are given for the `deciding` sets."""
+    sizes = {set_name(row): f"{row.errors:,} errors in {row.words:,} words" for row in rows}
+    parts = [
+        models_table([row for row in rows if row.fraction == 1]),
+        "\n".join(f"{name}: {size}" for name, size in sizes.items()),
+        f"A cell is recall at a limit of {rows[0].false_alarm_limit:g} on false alarms in 1,000"
+        " words / average precision (AP), in percent.\n"
+        "A lead is the sparse model's, in points, with its 95% interval by paired bootstrap.",
+    ]
+    for method, wording in reversed(METHODS.items()):
+        chosen = by_method(rows, method)
+        parts += [f"Under {wording}:", sets_table(chosen, lambda row: both(row.merit))]
+        parts.append(leads_table([row for row in chosen if row.set in deciding]))
+    for name in deciding if any(row.fraction < 1 for row in rows) else ():
+        chosen = [row for row in rows if (row.set, row.method) == (name, "refitted")]
+        parts += [f"{set_name(chosen[0])}, by the size of the corpus:", growth_table(chosen)]
+    return "\n\n".join(parts)
+
+
+def defaults_report(rows: Sequence[QualityRow]) -> str:
+    """The figures at each method's default threshold, where false alarms are not equal."""
+    parts = []
     for name in dict.fromkeys(row.set for row in rows):
-        for method, wording in METHODS.items():
-            chosen = [row for row in rows if (row.set, row.method) == (name, method)]
-            first = chosen[0]
+        for method in ("surprise", "ranker"):
+            chosen = [row for row in by_method(rows, method) if row.set == name]
             parts += [
-                f"{set_name(first)} ({first.errors:,} errors in {first.words:,} words),"
-                f" under {wording}, with 95% intervals:",
+                f"{set_name(chosen[0])}, under {METHODS[method]}, at the default threshold:",
                 scores_table(chosen),
             ]
-            if len(first.by_kind) > 1:
+            if len(chosen[0].by_kind) > 1:
                 parts += ["By kind of error, precision/recall/F1:", kinds_table(chosen)]
     return "\n\n".join(parts)
+
+
+def both(merit: Merit) -> str:
+    return " / ".join(f"{estimate.value:4.1f}" for estimate in merit)
+
+
+def signed(estimate: Estimate) -> str:
+    return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(round(each, 1) + 0.0 for each in estimate))
 
 
 def brief(scores: Scores) -> str:

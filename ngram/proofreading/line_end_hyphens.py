@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from ngram.arrays import Ints
 from ngram.proofreading.detections import Detection
 from ngram.proofreading.english.lexicon import STANDARD, UNLISTED, english
 from ngram.text.characters import code_points
@@ -39,6 +40,11 @@ class Rejoined:
             fixes = tuple(_hyphenated(fix, typed, joint - found.start) for fix in fixes)
         start, end = found.start + first, found.end + max(first, last)
         return found._replace(start=start, end=end, suggestions=fixes)
+
+    def restored_spans(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        """Spans of `text` as spans of the document's prose."""
+        firsts = np.searchsorted(self._joints, starts, "right")
+        return starts + firsts, ends + np.maximum(firsts, np.searchsorted(self._joints, ends))
 
     @cached_property
     def _compounds(self) -> set[str]:

@@ -14,7 +14,7 @@ from ngram.proofreading.detections import LIKELY, Detection, chance_of, log_odds
 from ngram.proofreading.ranking.detecting import detect
 from ngram.proofreading.ranking.habits import BookHabits
 from ngram.proofreading.ranking.ranker import rank
-from ngram.proofreading.ranking.weights import trained
+from ngram.proofreading.ranking.weights import TrainedNetworks, trained
 from ngram.proofreading.rules import apply_rules
 
 LEAST_PRIORITY, REVIEWED_PRIORITY = 0.005, 0.015  # the least that is ever shown, and reviewed
@@ -57,13 +57,14 @@ class Pipeline:
         learnt: Sequence[str] = (),
         variety: str | None = None,
         review: Review | None = None,
+        networks: TrainedNetworks | None = None,
     ) -> None:
         self.model, self.vocabulary = model, Vocabulary(accepted)
         self.tokens = Tokens(text, self.vocabulary)
         others = [Tokens(each, self.vocabulary) for each in learnt]
         self.stats = BookStats(self.vocabulary, [self.tokens, *others])
         self.foreign: list[int] = []  # where each paragraph in another language begins
-        self._variety, self._review = variety, review
+        self._variety, self._review, self._networks = variety, review, networks or trained()
         self._habits: BookHabits | None = None
         self._cleanness: float | None = None
         self._least = 1.0
@@ -77,9 +78,9 @@ class Pipeline:
         tokens = self.tokens if tokens is None else tokens
         context = Context(tokens, self.stats, self.model, self._variety)
         candidates = Candidates(context)
-        ranking = rank(candidates, trained())
+        ranking = rank(candidates, self._networks)
         if self._habits is None:
-            self._habits = BookHabits(context, ranking, trained().calibration)
+            self._habits = BookHabits(context, ranking, self._networks.calibration)
             firsts = context.foreign & ~tokens.is_end & before(tokens.is_end)
             self.foreign = tokens.starts[firsts].tolist()
         # Likely detections are always made, since they tell how clean the book is.

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Real
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
@@ -18,9 +18,12 @@ from ngram.proofreading.analysis.adaptation import AdaptedModel
 from ngram.proofreading.detections import Detection, locate
 from ngram.proofreading.findings import KINDS, RULES, Finding
 from ngram.proofreading.line_end_hyphens import Rejoined
-from ngram.proofreading.pipeline import Cutoff, Pipeline, Review
+from ngram.proofreading.pipeline import Cutoff, Pipeline
 from ngram.proofreading.surprise import THRESHOLD, surprises
 from ngram.text.document import Document, plain_document
+
+if TYPE_CHECKING:
+    from ngram.proofreading.thorough.review import ThoroughReview
 
 CUTOFFS = dict(
     zip(SENSITIVITIES, (Cutoff(0.9), Cutoff(0.5, 0.25, 0.45), Cutoff(0.45, 0.04, 3.2)), strict=True)
@@ -71,7 +74,7 @@ class Proofreader:
         if method == "surprise" and thorough:
             raise NgramError("the surprise method has no thorough check")
         self._variety = variety
-        self._review = _thorough_review(thorough_models) if thorough else None
+        self._review = thorough_review(thorough_models) if thorough else None
         usual = Cutoff(THRESHOLD) if method == "surprise" else CUTOFFS[sensitivity]
         self.cutoff = usual if threshold is None else Cutoff(threshold)
         self._learnt = [document.text for document in _documents(learn)]
@@ -128,7 +131,7 @@ class Proofreader:
         return [each for each in detections if self.ignore.isdisjoint((each.kind, each.rule))]
 
 
-def _thorough_review(folder: PathLike | None) -> Review:
+def thorough_review(folder: PathLike | None) -> "ThoroughReview":
     from ngram.proofreading.thorough.install import installed
 
     models = installed(folder)  # which first says if the extra is missing

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ngram.arrays import Floats, Ints
 from ngram.models.base import Model, contexts_of
 from ngram.proofreading.analysis.likelihood import pieces_of
 from ngram.proofreading.detections import Detection
@@ -12,20 +13,26 @@ from ngram.proofreading.findings import Evidence
 THRESHOLD = 0.0005
 
 
-def surprises(text: str, model: Model, threshold: float) -> Iterator[Detection]:
-    """Each word or mark with an improbable token. Its confidence is 1 less that probability."""
+def word_chances(text: str, model: Model) -> tuple[Ints, Ints, Floats]:
+    """Where each word or mark starts and ends, and the probability of its least likely token."""
     words = model.tokenizer.split(text)
     if not len(words.ids):
-        return
+        return words.starts, words.ends, np.zeros(0)
     pieces, firsts = pieces_of(model.tokenizer, words.spellings, words.ids)
     log_probs = model.log_probs(contexts_of(pieces, model.order), pieces)
     chances = np.exp(np.minimum.reduceat(log_probs, firsts[:-1]), dtype=np.float64)
     # A paragraph's end has no text to point at, so the word before answers for it.
-    ends = np.flatnonzero(np.array([not each for each in words.spellings])[words.ids])
+    is_end = np.array([not each for each in words.spellings])[words.ids]
+    ends = np.flatnonzero(is_end)
     chances[ends - 1] = np.minimum(chances[ends - 1], chances[ends])
-    chances[ends] = np.inf
+    return words.starts[~is_end], words.ends[~is_end], chances[~is_end]
+
+
+def surprises(text: str, model: Model, threshold: float) -> Iterator[Detection]:
+    """Each word or mark with an improbable token. Its confidence is 1 less that probability."""
+    starts, ends, chances = word_chances(text, model)
     for i in np.flatnonzero(chances < threshold):
-        start, end, chance = int(words.starts[i]), int(words.ends[i]), float(chances[i])
+        start, end, chance = int(starts[i]), int(ends[i]), float(chances[i])
         message = "The model did not expect this here."
         evidence = Evidence("model", f"its probability is {chance:.2g}, under {threshold:g}")
         yield Detection(start, end, "improbable-token", message, (), 0.0, (evidence,), 1 - chance)

@@ -5,13 +5,19 @@ import pytest
 from click.testing import CliRunner
 
 import ngram
-from ngram.evaluation import memory
+from ngram.evaluation import conclusions, memory
+from ngram.evaluation.contenders import Contender
+from ngram.evaluation.corpus import split_corpus
 from ngram.evaluation.dictionaries import Dictionaries
-from ngram.evaluation.memory import Entrant, MemoryRow
+from ngram.evaluation.flagging import by_ranking
+from ngram.evaluation.labelled import read_sets
+from ngram.evaluation.memory import MemoryRow
 from ngram.evaluation.plots.benchmarks import plot_memory
 from ngram.evaluation.tables import memory_table, table
 from ngram.models.base import contexts_of
+from ngram.text.passages import ReadOptions
 from ngram_cli.main import main
+from ngram_corpora import LABELLED_SETS
 from prose import story
 
 
@@ -37,7 +43,10 @@ def test_dictionaries_give_the_count_ratio(here):
 
 
 def test_memory_is_measured_in_another_process_or_computed_if_it_cannot_fit(here, monkeypatch):
-    monkeypatch.setattr(memory, "ENTRANTS", [Entrant("dense", 1, 60), Entrant("dense", 2, 60)])
+    monkeypatch.setattr(
+        memory, "CONTENDERS", [Contender("dense", 1, 60), Contender("dense", 2, 60)]
+    )
+    monkeypatch.setattr(conclusions, "memory_conclusion", str)
     monkeypatch.setattr(memory, "room", lambda: 100_000)
     ballast = np.ones(600_000_000, np.uint8)
     small, large = rows_of("bench-memory text.txt --json --plot memory.svg")
@@ -59,6 +68,41 @@ def test_sweeps_are_tabled_and_drawn(here):
     assert memory_table(rows).count(" 0.5 |") == 4
 
 
+def test_the_memory_conclusion_is_about_the_largest_cube_that_fits():
+    rows = [
+        MemoryRow("dense", 2, 1000, 1, True, 4_000_000_000),
+        MemoryRow("dense", 2, 20_000, 1, False, 32 * 10**12),
+        MemoryRow("sparse", 2, 20_000, 1, True, 40_000_000),
+        MemoryRow("mlp", 3, 20_000, 1, True, 20_000_000),
+    ]
+    assert conclusions.memory_conclusion(rows) == (
+        "At 20,000 tokens the sparse model takes 40.0 MB: 1/100 of the memory of the cube at 1,000,"
+        " and 2.0 times the memory of the MLP at 20,000."
+    )
+
+
+def test_the_corpus_is_split_into_stretches_with_nothing_lost_or_shared(here):
+    lines = [f"Paragraph {number:04}." for number in range(3000)]
+    (here / "text.txt").write_text("\n\n".join(lines))
+    parts = [
+        file.read_text().splitlines() for file in split_corpus("text.txt", ReadOptions(), here)
+    ]
+    assert sorted(line for part in parts for line in part) == lines
+    assert [len(part) / 3000 for part in parts] == pytest.approx(
+        [0.85, 0.01, 0.05, 0.09], abs=0.012
+    )
+    assert lines.index(parts[2][20]) == lines.index(parts[2][0]) + 20
+
+
+def test_the_flags_shown_by_default_are_the_proofreaders_findings():
+    proofreader = ngram.Proofreader()
+    for document, _ in read_sets(LABELLED_SETS[:1])[0].documents:
+        flags, shown = by_ranking(proofreader.model)(document)
+        expected = [(each.start, each.end) for each in proofreader.check(document)]
+        assert list(zip(*flags.take(shown)[:2], strict=True)) == expected
+        assert 0 < len(expected) < len(shown)
+
+
 def test_names_stay_text_in_a_table():
     assert table(["a|b"], [["\x1b[2J"]]) == "| a\\|b    |\n| ------- |\n| \\x1b[2J |"
 
@@ -70,9 +114,17 @@ def test_quality_covers_every_model_and_agrees_with_the_proofread_command(here):
     command = "bench-quality text.txt --evals set.jsonl --vocab 90 --cube-vocab 60 --models kept"
     rows = rows_of(f"{command} --mlp-steps 30 --json --plot quality.png")
     kinds = ("random", "dense", "sparse", "mlp", "mixture")
-    expected = {(kind, method) for kind in kinds for method in ("ranker", "surprise")}
-    assert {(row["model"], row["method"]) for row in rows} == {*expected, ("none", "ranker")}
-    by_model = {(row["model"], row["vocab"], row["method"]): row for row in rows}
+    expected = {(kind, method) for kind in kinds for method in ("refitted", "ranker", "surprise")}
+    assert {(row["model"], row["method"]) for row in rows} == {
+        *expected,
+        ("none", "ranker"),
+        ("none", "refitted"),
+    }
+    by_model = {
+        (row["model"], row["vocab"], row["method"]): row
+        for row in rows
+        if row["set"] == "set.jsonl"
+    }
     dense, sparse = (by_model[kind, 60, "ranker"] for kind in ("dense", "sparse"))
     assert dense["bits_per_byte"] == pytest.approx(sparse["bits_per_byte"], rel=1e-5)
     assert (here / "quality.png").stat().st_size
@@ -83,7 +135,15 @@ def test_quality_covers_every_model_and_agrees_with_the_proofread_command(here):
     assert "teh" in flagged
     assert by_model["dense", 60, "surprise"]["precision"] == pytest.approx(100 / len(flagged))
 
-    again = CliRunner().invoke(main, f"{command} --mlp-steps 30").stdout
+    again = (
+        CliRunner()
+        .invoke(main, f"{command} --mlp-steps 30 --fraction 0.5 --details --plot q.svg")
+        .stdout
+    )
+    assert "size of the corpus" in (here / "q.svg").read_text()
+    assert again.splitlines()[-1].startswith(
+        "At 1 false alarm in 1,000 words, the sparse model at 90"
+    )
     assert f"{dense['bits_per_byte']:.3f}" in again
     assert "another corpus or other options" in CliRunner().invoke(main, command).stderr
 

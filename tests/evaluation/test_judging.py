@@ -1,14 +1,14 @@
 import gzip
 import json
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ngram.errors import NgramError
-from ngram.evaluation.judging import judge, pool
+from ngram.evaluation.judging import Flags, judge, pool
 from ngram.evaluation.labelled import Labelled, inject, read_sets
-from ngram.proofreading.findings import Finding
 from ngram.proofreading.training.errors.injection import LabelledError
 from ngram.text.document import plain_document
 from ngram_corpora import LABELLED_SETS
@@ -17,10 +17,6 @@ from prose import story
 TEXT = story(6)
 spans = st.lists(st.tuples(st.integers(0, len(TEXT) - 1), st.integers(1, 30)), max_size=12)
 RECORD = {"text": "“Teh end.”", "errors": [{"start": 1, "end": 4, "wrong": "Teh", "right": "The"}]}
-
-
-def flag(start, end, confidence=1.0):
-    return Finding("", start, end, 1, 1, "", "spelling", "", (), confidence, ())
 
 
 def labelled(text, *errors):
@@ -40,7 +36,7 @@ def test_scores_equal_a_plain_tally(errors, flags):
     found = sum(any(finds(each, error) for each in flags) for error in errors)
     false = sum(not any(finds(each, error) for error in errors) for each in flags)
     document = labelled(TEXT, *((*error, "any") for error in errors))
-    scores = judge([document], [[flag(*each) for each in flags]]).scores()
+    scores = judge(document, Flags.of(flags)).scores()
     assert scores.precision.value == pytest.approx(100 * found / max(found + false, 1))
     assert scores.recall.value == pytest.approx(100 * found / max(len(errors), 1))
     assert scores.f1.value == pytest.approx(200 * found / max(found + false + len(errors), 1))
@@ -50,13 +46,13 @@ def test_scores_equal_a_plain_tally(errors, flags):
 def test_the_interval_is_the_binomial_one_when_each_paragraph_has_one_error():
     text = "abc\n" * 400
     document = labelled(text, *((4 * n, 4 * n + 3, "any") for n in range(400)))
-    recall = judge([document], [[flag(8 * n, 8 * n + 3) for n in range(200)]]).scores().recall
+    recall = judge(document, Flags.of([(8 * n, 8 * n + 3) for n in range(200)])).scores().recall
     assert recall == pytest.approx((50, 45.1, 54.9), abs=0.7)
 
 
 def test_kinds_share_the_false_alarms_and_the_curve_follows_confidence():
     document = labelled("a b c d e f", (0, 1, "x"), (2, 3, "x"), (4, 5, "x"), (6, 7, "y"))
-    outcome = judge([document], [[flag(0, 1, 0.9), flag(8, 9, 0.5), flag(6, 7, 0.2)]])
+    outcome = judge(document, Flags(*map(np.array, ([0, 8, 6], [1, 9, 7], [0.9, 0.5, 0.2]))))
     assert outcome.scores("y").precision.value == pytest.approx(100 / 1.25)
     assert outcome.scores("x").recall.value == pytest.approx(100 / 3)
     assert outcome.curve() == [(25, 100), (50, pytest.approx(200 / 3))]
@@ -64,10 +60,11 @@ def test_kinds_share_the_false_alarms_and_the_curve_follows_confidence():
 
 def test_pooling_sets_is_judging_their_documents_together():
     documents = [labelled("a b\nc d", (0, 1, "x")), labelled("e f g\nh", (6, 7, "longer"))]
-    flags = [[flag(0, 1), flag(4, 5)], [flag(2, 3)]]
-    apart = [judge([each], [found]) for each, found in zip(documents, flags, strict=True)]
+    apart = list(map(judge, documents, [Flags.of([(0, 1), (4, 5)]), Flags.of([(2, 3)])]))
+    whole = labelled("a b\n\nc d\n\ne f g\n\nh", (0, 1, "x"), (17, 18, "longer"))
+    together = judge(whole, Flags.of([(0, 1), (5, 6), (12, 13)]))
     for kind in (None, "longer"):
-        assert pool(apart).scores(kind) == judge(documents, flags).scores(kind)
+        assert pool(apart).scores(kind) == together.scores(kind)
 
 
 def test_the_shipped_sets_are_well_formed():
@@ -114,6 +111,6 @@ def test_a_flag_on_an_optional_error_is_neither_a_find_nor_a_false_alarm(tmp_pat
     errors = [{"start": 0, "end": 3, "wrong": "Teh", "right": "The"}]
     errors.append({"start": 4, "end": 7, "optional": True})
     (tmp_path / "set.jsonl").write_text(json.dumps({"text": "Teh cta sat down.", "errors": errors}))
-    flags = [Finding("", at, at + 3, 1, 1, "", "spelling", "", (), 0.9) for at in (0, 4, 8)]
-    scores = judge(read_sets([tmp_path / "set.jsonl"])[0].documents, [flags]).scores()
+    flags = Flags.of([(at, at + 3) for at in (0, 4, 8)])
+    scores = judge(read_sets([tmp_path / "set.jsonl"])[0].documents[0], flags).scores()
     assert (scores.precision.value, scores.recall.value) == (50, 100)

@@ -41,6 +41,17 @@ plot_option = click.option(
 )
 
 
+def fractions_option(text: str) -> Callable[..., Any]:
+    parse = numbers(float, "0.25,0.5,1")
+    settings: dict[str, Any] = {"multiple": True, "default": ["1"], "metavar": "SHARES"}
+    return click.option("--fraction", "fractions", callback=parse, help=text, **settings)
+
+
+def show_conclusion(sentence: str, as_json: bool) -> None:
+    """Last, and where it cannot be taken for a row of JSON."""
+    click.echo("\n" * (not as_json) + sentence, err=as_json)
+
+
 @click.command()
 @options.paths
 @click.option(
@@ -51,15 +62,7 @@ plot_option = click.option(
     callback=numbers(int, "1000,5000,20000"),
     help="Build every model at each of these dictionary sizes, such as 1000,5000,20000.",
 )
-@click.option(
-    "--fraction",
-    "fractions",
-    multiple=True,
-    default=["1"],
-    metavar="SHARES",
-    callback=numbers(float, "0.25,0.5,1"),
-    help="Build every model on each of these shares of the corpus, such as 0.25,0.5,1.",
-)
+@fractions_option("Build every model on each of these shares of the corpus, such as 0.25,0.5,1.")
 @plot_option
 @options.as_json
 @options.encoding
@@ -70,6 +73,7 @@ def command(paths: tuple[str, ...], plot: Path | None, as_json: bool, **settings
     Each model is built, and then queried, in a process of its own. One that would not fit this
     machine is computed instead. With no text, this uses the embedded corpus, which is synthetic.
     """
+    from ngram.evaluation.conclusions import memory_conclusion
     from ngram.evaluation.memory import bench_memory
     from ngram.evaluation.tables import memory_table
 
@@ -85,3 +89,4 @@ def command(paths: tuple[str, ...], plot: Path | None, as_json: bool, **settings
         from ngram.evaluation.plots.benchmarks import plot_memory
 
         plot_memory(rows, plot)
+    show_conclusion(memory_conclusion(rows), as_json)

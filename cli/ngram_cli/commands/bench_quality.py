@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from ngram_cli import options
-from ngram_cli.commands.bench_memory import plot_option
+from ngram_cli.commands.bench_memory import fractions_option, plot_option, show_conclusion
 
 
 @click.command()
@@ -27,7 +27,9 @@ from ngram_cli.commands.bench_memory import plot_option
     show_default=True,
     help="Errors put into each 1,000 words of clean text.",
 )
-@click.option("--seed", type=click.IntRange(min=0), default=0, help="For the errors put in.")
+@click.option(
+    "--seed", type=click.IntRange(min=0), default=0, help="For the errors put in, and the rankers."
+)
 @click.option("--vocab", default=20_000, show_default=True, help="The larger dictionary.")
 @click.option("--cube-vocab", default=1000, show_default=True, help="The dense cube's dictionary.")
 @click.option(
@@ -37,7 +39,16 @@ from ngram_cli.commands.bench_memory import plot_option
     help="How long the MLP trains.  [default: as train-mlp]",
 )
 @click.option("--models", metavar="FOLDER", help="Keep the models here, and use them next time.")
-@click.option("--pooled", is_flag=True, help="Also report on all the sets taken as one.")
+@click.option(
+    "--false-alarms",
+    default=1.0,
+    show_default=True,
+    help="How many in 1,000 words every model is allowed.",
+)
+@fractions_option("Also train the sparse model, the cube and the MLP on these shares of the text.")
+@click.option("--thorough", is_flag=True, help="Add the thorough check, as the ceiling.")
+@click.option("--details", is_flag=True, help="Also give the figures at the default thresholds.")
+@click.option("--pooled", is_flag=True, help="With --json, add rows for the sets taken as one.")
 @plot_option
 @options.as_json
 @options.encoding
@@ -47,7 +58,8 @@ def command(
     evals: tuple[str, ...],
     clean: tuple[str, ...],
     error_rate: float,
-    seed: int,
+    details: bool,
+    pooled: bool,
     plot: Path | None,
     as_json: bool,
     **settings: Any,
@@ -55,27 +67,30 @@ def command(
     """Compare how well each kind of model proofreads.
 
     The models are trained on PATH, or with no text on the embedded corpus, which is synthetic.
-    Each then runs under Rohrer's rule and under the full proofreader.
+    Each then runs under Rohrer's rule and under the full proofreader, with the shipped ranker and
+    with one fitted to it alone. They are compared at equal false alarms.
     """
-    from ngram.evaluation.labelled import inject, read_sets
-    from ngram.evaluation.quality import bench_quality
-    from ngram.evaluation.tables import quality_report
+    from ngram.evaluation.conclusions import quality_conclusion
+    from ngram.evaluation.labelled import HELD_OUT, inject, read_sets
+    from ngram.evaluation.quality import POOLED, bench_quality
+    from ngram.evaluation.tables import defaults_report, quality_report
     from ngram_corpora import LABELLED_SETS
 
     sets = read_sets(evals if evals or clean else LABELLED_SETS)
     if clean:
-        sets.append(inject(clean, error_rate, seed))
-    rows = []
-    for row in bench_quality(paths, sets, curves=bool(plot), **settings):
+        sets.append(inject(clean, error_rate, settings["seed"]))
+    rows, deciding = [], (POOLED, HELD_OUT)
+    for row in bench_quality(paths, sets, curves=bool(plot), pooled=True, **settings):
         rows.append(row)
-        if as_json:
+        if as_json and (pooled or row.set != POOLED):
             click.echo(json.dumps({**row.as_json(), "synthetic": not paths}))
     if not as_json:
-        click.echo(
-            "Trained on the embedded corpus, which is synthetic.\n\n" * (not paths), nl=False
-        )
-        click.echo(quality_report(rows))
+        parts = ["Trained on the embedded corpus, which is synthetic."] * (not paths)
+        parts += [defaults_report(rows)] if details else []
+        click.echo("\n\n".join([*parts, quality_report(rows, deciding)]))
     if plot:
         from ngram.evaluation.plots.benchmarks import plot_quality
 
-        plot_quality(rows, plot)
+        plot_quality(rows, deciding, plot)
+    for name in reversed(deciding):
+        show_conclusion(quality_conclusion(rows, name), as_json)

@@ -1,18 +1,19 @@
 """Pictures of the two benchmarks."""
 
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
 from ngram.budget import show_size
-from ngram.evaluation.memory import ENTRANTS, MemoryRow
+from ngram.evaluation.labelled import HELD_OUT
+from ngram.evaluation.memory import CONTENDERS, MemoryRow
 from ngram.evaluation.plots.canvas import COLOURS, picture
 from ngram.evaluation.quality import QualityRow
-from ngram.evaluation.tables import METHODS, label, set_name
+from ngram.evaluation.tables import label
 
 SIZES = {
     "array_bytes": "allocated",
@@ -21,7 +22,7 @@ SIZES = {
     "query_peak_bytes": "peak while querying",
     "disk_bytes": "on disk",
 }
-PANELS_ACROSS = 3
+AXES = {"array_bytes": "memory of the model", "corpus_bytes": "size of the corpus"}
 
 
 def plot_memory(rows: Sequence[MemoryRow], path: Path) -> None:
@@ -47,25 +48,43 @@ def plot_memory(rows: Sequence[MemoryRow], path: Path) -> None:
         figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
 
 
-def plot_quality(rows: Sequence[QualityRow], path: Path) -> None:
-    """A panel for each set: precision against recall, with a dot at the default threshold."""
-    sets, models = (list(dict.fromkeys(map(name, rows))) for name in (set_name, label))
-    across = min(len(sets), PANELS_ACROSS)
-    down = -(-len(sets) // across)
-    styles = dict(zip(METHODS, (":", "-"), strict=True))
-    with picture(path, 3.6 * across + 2.6, 3.5 * down) as figure:
-        panels = {name: figure.add_subplot(down, across, 1 + at) for at, name in enumerate(sets)}
-        for row in rows:
-            axes, colour = panels[set_name(row)], _colour(models.index(label(row)))
-            axes.plot(*np.reshape(row.curve, (-1, 2)).T, styles[row.method], color=colour, lw=1.2)
-            axes.plot(row.scores.recall.value, row.scores.precision.value, "o", color=colour, ms=5)
-        for name, axes in panels.items():
-            axes.set(title=name, xlabel="recall, %", ylabel="precision, %")
-            axes.set(xlim=(0, 102), ylim=(0, 102))
-        keys = [Line2D([], [], color=_colour(at), label=name) for at, name in enumerate(models)]
-        keys += [Line2D([], [], color="k", ls=styles[m], label=METHODS[m]) for m in METHODS]
-        keys.append(Line2D([], [], color="k", ls="", marker="o", label="default threshold"))
-        figure.legend(handles=keys, loc="outside right upper")
+def plot_quality(rows: Sequence[QualityRow], sets: Sequence[str], path: Path) -> None:
+    """Recall against memory, and against the size of the corpus if the rows have several."""
+    rows = [row for row in rows if row.method in ("refitted", "thorough") and row.model != "random"]
+    names = list(dict.fromkeys(map(label, rows)))
+    alongs = ["array_bytes", *["corpus_bytes"] * any(row.fraction < 1 for row in rows)]
+    with picture(path, 4.4 * len(sets) + 2.6, 3.8 * len(alongs)) as figure:
+        grid = figure.subplots(len(alongs), len(sets), squeeze=False)
+        for (along, name), axes in zip(product(alongs, sets), grid.flat, strict=True):
+            chosen = [row for row in rows if row.set == name]
+            for number, model in enumerate(names):
+                own = [row for row in chosen if label(row) == model]
+                _recalls(axes, own, along, _colour(number))
+            what = "errors put into held-out text" if name == HELD_OUT else "labelled errors"
+            axes.set(title=f"{chosen[0].errors:,} {what}", xscale="log", xlabel=AXES[along])
+            axes.set_ylabel("recall at equal false alarms, %")
+            axes.xaxis.set_major_formatter(EngFormatter("B"))
+            axes.xaxis.set_minor_formatter(NullFormatter())
+        figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside right upper")
+
+
+def _recalls(axes: Axes, rows: Sequence[QualityRow], along: str, colour: str) -> None:
+    """One model's recall, with bars for the interval of its difference from the sparse model."""
+    first = rows[0]
+    if first.vocab is None or (first.method == "thorough" and along == "corpus_bytes"):
+        axes.axhline(first.merit.recall_at_limit.value, color=colour, ls="--", label=label(first))
+    elif along == "array_bytes" or len(rows) > 1:
+        rows = rows[:1] if along == "array_bytes" else rows
+        leads = [row.lead.recall_at_limit for row in rows]
+        axes.errorbar(
+            [getattr(row, along) for row in rows],
+            [row.merit.recall_at_limit.value for row in rows],
+            np.maximum([(lead.high - lead.value, lead.value - lead.low) for lead in leads], 0).T,
+            fmt="o-",
+            capsize=3,
+            color=colour,
+            label=label(first),
+        )
 
 
 def _colour(number: int) -> str:
@@ -86,7 +105,7 @@ def _bars(axes: Axes, rows: Sequence[MemoryRow]) -> None:
 
 
 def _lines(axes: Axes, rows: Sequence[MemoryRow], along: str, size: str) -> None:
-    for number, kind in enumerate(dict.fromkeys(entrant[:2] for entrant in ENTRANTS)):
+    for number, kind in enumerate(dict.fromkeys(contender[:2] for contender in CONTENDERS)):
         chosen = [row for row in rows if (row.model, row.order) == kind and getattr(row, size)]
         points = [[getattr(row, name) for row in chosen] for name in (along, size)]
         axes.plot(*points, "o-", color=_colour(number), label="{}, order {}".format(*kind))

@@ -9,6 +9,7 @@ from ngram.errors import NgramError
 
 ALPHABET = 256  # a dictionary up to this size is treated as characters
 STEPS_A_PASS = 600  # what the default batch aims for: larger ones are quicker but learn less
+PASSES, LETTER_PASSES = 5, 25  # over the text, by default
 MOST_EXAMPLES = 6_500_000  # about two minutes' worth at 20,000 tokens, on two cores
 # Each setting's least and greatest value.
 LIMITS = {
@@ -58,7 +59,9 @@ class Recipe:
         else:
             fitting = 2 ** round(math.log2(max(examples / STEPS_A_PASS, 1)))
             batch = self.batch or min(max(fitting, 32), 2048)
-            steps = -(-min((25 if letters else 5) * examples, MOST_EXAMPLES) // batch)
+            steps = -(
+                -min((LETTER_PASSES if letters else PASSES) * examples, MOST_EXAMPLES) // batch
+            )
             rate, decay = (0.005, 0.02) if letters else (0.015, 0.2)
             if not letters and (self.steps or steps) * batch < examples:
                 rate, decay = 0.01, 0.03  # text that is seen only once cannot be overfitted

@@ -3,7 +3,7 @@
 import json
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,7 @@ class TrainedNetworks(NamedTuple):
     syntax: Classifier
     calibration: DensityCalibration
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path | IO[bytes]) -> None:
         described = {"inputs": _inputs(self.syntax), "calibration": self.calibration.by_kind()}
         arrays = {"description": np.frombuffer(json.dumps(described).encode(), np.uint8)}
         for name in _NETWORKS:

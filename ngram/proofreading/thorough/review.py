@@ -57,6 +57,7 @@ class ThoroughReview:
 
     def __init__(self, models: Path) -> None:
         self._tagger, self._verifier = Tagger(models / "tagger"), Verifier(models / "verifier")
+        self.array_bytes = sum(file.stat().st_size for file in models.glob("*/model.*"))
 
     def __call__(self, context: Context, detections: list[Detection]) -> list[Detection]:
         tokens, text = context.tokens, straightened(context.tokens.text)

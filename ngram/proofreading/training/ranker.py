@@ -26,6 +26,7 @@ from ngram.proofreading.training.fitting import fit, fresh_classifier
 
 PLAIN_SHARE, ALWAYS_PLAIN = 0.6, 1.5  # the plainest share of each kind, and log odds that suffice
 SAMPLE = 16  # one in this many false candidates is enough to measure them
+EPOCHS = 3
 WEAKER_SHARE = 0.15  # of the texts, which are read by a weaker model or by none
 
 
@@ -35,27 +36,41 @@ def train(
     weaker: Sequence[Model],
     syntax: Classifier,
     passes: int = 3,
-    epochs: int = 3,
+    epochs: int = EPOCHS,
 ) -> TrainedNetworks:
     """`books` have one paragraph a line, and none of the models may have seen them."""
-    examples, rate = gather(books, model, weaker, syntax, passes)
+    examples, rate = gather(books, model, [*weaker, None], syntax, passes)
     ranker = fit_ranker(examples, rate, epochs)
     return TrainedNetworks(ranker, fit_continuation(books), syntax, measure(ranker, examples, rate))
 
 
+def refitted(
+    networks: TrainedNetworks, books: Sequence[str], model: Model | None, passes: int, seed: int
+) -> TrainedNetworks:
+    """These networks, with a ranker that is trained afresh for this one model."""
+    examples, rate = gather(books, model, [model], networks.syntax, passes, seed)
+    ranker = fit_ranker(examples, rate, EPOCHS)
+    return networks._replace(ranker=ranker, calibration=measure(ranker, examples, rate))
+
+
 def gather(
-    books: Sequence[str], model: Model, weaker: Sequence[Model], syntax: Classifier, passes: int
+    books: Sequence[str],
+    model: Model | None,
+    weaker: Sequence[Model | None],
+    syntax: Classifier,
+    passes: int,
+    seed: int = 0,
 ) -> tuple[Examples, float]:
     """The examples from each pass over the books, and the errors per word that they can mend."""
-    choose, words = random.Random(0), 0
+    choose, words = random.Random(seed), 0
     parts: list[Examples] = []
-    with stage("Putting in errors", passes * len(books)) as progress:
+    with stage("Putting in errors", passes * sum(map(len, books))) as progress:
         for book in [*books] * passes:
             for text in excerpts(book, choose):
-                reader = choose.choice([*weaker, None]) if choose.random() < WEAKER_SHARE else model
+                reader = choose.choice(weaker) if choose.random() < WEAKER_SHARE else model
                 parts += ranker_examples(text, reader, syntax, choose)
                 words += len(text.split())
-            progress.advance()
+                progress.advance(len(text))
     examples = joined(parts)
     errors = float(examples.targets[:, 0].sum())
     note(f"{len(examples.targets):,} candidates, of which {errors:,.0f} mend an error")
