@@ -9,9 +9,11 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.compiler import CompileResult
 
 from ngram.progress import note
 
+LAYOUT = 2  # of what is cached: raise it to have every kernel compiled again
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -61,6 +63,16 @@ def _compile(function: Function, **options: bool) -> Function:
     return cast(Function, compiled)
 
 
+class _SelfContained(CompileResult):  # type: ignore[misc]
+    """A result that is cached without the Python globals of the functions that it calls.
+
+    Machine code never reads them, and loading them imports Numba's compiler and SciPy: 0.3 s.
+    """
+
+    def _find_referenced_environments(self) -> list[object]:
+        return []
+
+
 class _QuickCache:
     """Numba's cache, less the 0.4 s of imports with which it prepares to compile before a load.
 
@@ -70,7 +82,7 @@ class _QuickCache:
     def __init__(self, cache: Any, function: Callable[..., Any], allocates: bool) -> None:
         self._cache, self._allocates = cache, allocates
         index = cache._cache_file
-        index._source_stamp = index._source_stamp, _callees_stamps(function.__module__)
+        index._source_stamp = index._source_stamp, _callees_stamps(function.__module__), LAYOUT
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._cache, name)
@@ -93,7 +105,7 @@ class _QuickCache:
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):  # a full disk, or a damaged file that cannot be replaced
-            self._cache.save_overload(signature, compiled)
+            self._cache.save_overload(signature, _SelfContained(*compiled))
 
 
 def _callees_stamps(module: str) -> list[tuple[str, float]]:

@@ -9,6 +9,14 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def in_background(work: Callable[..., Result], *arguments: object) -> Future[Result]:
+    """Start the work on a thread of its own."""
+    pool = ThreadPoolExecutor(1)
+    started = pool.submit(work, *arguments)
+    pool.shutdown(wait=False)
+    return started
+
+
 def in_order(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:

@@ -29,7 +29,7 @@ def describe(about: dict[str, Any]) -> list[str]:
         name = f"{k + 1}-grams"
         shown[name] = f"{level['ngrams']:,}"
         if "contexts" in level:
-            shown[name] += f" in {level['contexts']:,} contexts"
+            shown[name] += f" in {level['contexts']:,} context{'s' * (level['contexts'] != 1)}"
         if "discounts" in level:
             discounts = ", ".join(f"{discount:.3f}" for discount in level["discounts"])
             fallback = (

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -23,11 +23,18 @@ class Input(NamedTuple):
     name: str = UNRECORDED
 
     @classmethod
-    def of(cls, source: Source, content: str) -> Self:
+    def of(
+        cls, source: Source, content: str, real: Callable[[str], str] = os.path.realpath
+    ) -> Self:
+        """`real` resolves links. Many files share a folder, so one with a cache saves time."""
         if source.path is None or not source.repeatable:
             return cls(content)
-        path = source.path if is_remote(source.path) else source.path.resolve()
-        return cls(content, _short_hash(str(path)), _short_hash(source.path.name))
+        path = str(source.path)
+        folder, name = os.path.split(path)
+        if not is_remote(path):
+            is_link = os.path.islink(path)  # noqa: PTH114
+            path = real(path) if is_link else os.path.join(real(folder), name)  # noqa: PTH118
+        return cls(content, _short_hash(path), _short_hash(name))
 
 
 def input_arrays(inputs: Iterable[Input]) -> dict[str, Ints]:

@@ -33,6 +33,8 @@ from ngram.storage.manifest import Files
 from ngram.threads import in_order
 
 LARGEST_SHARD = 1 << 20  # records: larger shards sort more slowly, as they outgrow the cache
+# A small corpus is cut finer, so that writing the first shards overlaps merging the rest.
+SHARDS_A_THREAD, SMALL_SHARD = 6, 1 << 16
 Levels = list[dict[str, Any]]
 
 
@@ -47,6 +49,7 @@ def build_levels(
 ) -> tuple[Levels, Files]:
     """Merge the runs into arrays in `draft`, and give each level's size and discounts."""
     size, types = shard_size(layout, workers.budget), dtypes(layout.vocab, spill.tokens)
+    size = min(size, max(spill.tokens // (SHARDS_A_THREAD * workers.budget.threads), SMALL_SHARD))
     paths = fewer_runs(spill.runs, layout, scratch, workers)
     ranges = workers.run(partial(_plan, paths, size))
     write = partial(_write, layout, types, draft, workers.budget.threads)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,6 +31,7 @@ from ngram.text.passages import ReadOptions
 from ngram.text.sources import Source
 from ngram.text.tokenization.tokenizer import Tokenizer, open_tokenizer
 from ngram.text.tokenization.training import train
+from ngram.threads import in_background, in_order
 
 ORDERS = range(7)
 TINY_FILE = 20_000  # bytes: opening one takes about as long as splitting it
@@ -113,6 +115,7 @@ def train_tokenizer(
     """Train one, unless an earlier run did. Ready-made words are added to those `known`."""
     path = job.scratch / "tokenizer"
     if not path.exists():
+        in_background(import_module, "zarr")  # training leaves a core idle
         paths = [job.scratch / block.name for block in blocks]
         job.workers.run(
             partial(_train, paths, kind, vocab, job.workers.budget, known, limited, path)
@@ -123,7 +126,7 @@ def train_tokenizer(
 def count_blocks(job: Job, blocks: Sequence[Block], tokenizer: Tokenizer) -> list[Spill]:
     workers = job.workers.beside(tokenizer.vocab)
     length = run_length(KeyLayout(job.order, tokenizer.vocab), workers.budget)
-    portions, spills = make_portions(blocks, length, job.order), []
+    portions, spills = make_portions(blocks, length, job.order, workers.budget.threads), []
     task = partial(
         count_portion, tokenizer=tokenizer, order=job.order, length=length, scratch=job.scratch
     )
@@ -260,7 +263,9 @@ def _train(
     limited: bool,
     path: Path,
 ) -> None:
-    tokenizer = train(map(load_counts, blocks), kind, vocab, budget, known, limited)
+    tokenizer = train(
+        in_order(load_counts, blocks, budget.threads), kind, vocab, budget, known, limited
+    )
     with whole_file(path) as file:
         file.write(tokenizer.data)
 

@@ -6,9 +6,11 @@ our words, so for one of those a block holds tokens.
 """
 
 import json
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,15 +88,16 @@ def read_parcel(
         return Receipt(
             [Block(*block) for block in blocks], [Input(*each) for each in inputs], layouts
         )
-    inputs, layouts = [], Counter[str]()
+    inputs, layouts, real_folder = [], Counter[str](), cache(os.path.realpath)
 
     def finished(reader: Reader) -> None:
         source = reader.source
         if isinstance(source, Slice) and source.start:  # the first answers for the whole file
             return
         digest = reader.hash.digest() if reader.hashed else content_hash(source)
-        inputs.append(Input.of(source, digest.hex()))
-        layouts.update([reader.layout] if reader.layout else [])
+        inputs.append(Input.of(source, digest.hex(), real_folder))
+        if reader.layout:
+            layouts[reader.layout] += 1
 
     def spill(numbered: tuple[int, Passage]) -> Block:
         name, passage = f"{parcel.name}-{numbered[0]}", numbered[1]

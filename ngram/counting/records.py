@@ -13,8 +13,10 @@ import numpy as np
 
 from ngram.arrays import Ints
 from ngram.compiled import lean_kernel
+from ngram.intrinsics import address_of, prefetch
 
 WIDEST_DIGIT, NARROW_DIGIT = 16, 12  # bits: wider digits scatter to more places than cache holds
+CACHE_LINE = 64  # bytes
 Lanes = tuple[int, ...]
 
 
@@ -146,6 +148,7 @@ def _distribute(
         digit = rows[i, column] >> shift & mask
         at = starts[digit]
         starts[digit] = at + 1
+        prefetch(address_of(out) + 8 * len(lanes) * np.int64(at) + CACHE_LINE)
         for lane in range(len(lanes)):
             out[at, lane] = rows[i, lane]
 

@@ -1,6 +1,7 @@
 """The map step: blocks of words to tokens, and tokens to sorted runs."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ from ngram.places import whole_file
 from ngram.text.characters import SPACE_MARK
 from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer
 
+TOKENS_A_WORD = 1.1
 LONGEST_RUN = 1 << 23  # tokens: longer runs sort more slowly for each key, and save little merging
 
 
@@ -41,11 +43,14 @@ def run_length(layout: KeyLayout, budget: Budget) -> int:
     return min(budget.per_thread // (16 * layout.words + 24), LONGEST_RUN)
 
 
-def make_portions(blocks: Sequence[Block], length: int, order: int) -> list[Portion]:
-    """Group blocks so that each group's tokens, at about 1.1 a word, fill one run."""
-    portions, start, words = [], 0, 0
+def make_portions(blocks: Sequence[Block], length: int, order: int, threads: int) -> list[Portion]:
+    """Group blocks so that each group's tokens fit one run, and the threads get as many each."""
+    portions, start, words, total = [], 0, 0, sum(block.words for block in blocks)
+    share = total / threads / max(math.ceil(TOKENS_A_WORD * total / length / threads), 1)
     for end, block in enumerate([*blocks, None]):
-        if end > start and (block is None or 1.1 * (words + block.words) > length):
+        if end > start and (
+            block is None or words >= share or TOKENS_A_WORD * (words + block.words) > length
+        ):
             first = start
             while blocks[first].continued and sum(b.words for b in blocks[first:start]) < order:
                 first -= 1

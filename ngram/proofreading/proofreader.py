@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from numbers import Real
 from typing import TYPE_CHECKING, overload
 
@@ -21,6 +20,7 @@ from ngram.proofreading.line_end_hyphens import Rejoined
 from ngram.proofreading.pipeline import Cutoff, Pipeline
 from ngram.proofreading.surprise import THRESHOLD, surprises
 from ngram.text.document import Document, plain_document
+from ngram.threads import in_background
 
 if TYPE_CHECKING:
     from ngram.proofreading.thorough.review import ThoroughReview
@@ -82,7 +82,7 @@ class Proofreader:
         self._scorer = self.model
         if self.model is not None:  # its tables load, without the GIL, while the lexicon does
             query = np.zeros((1, self.model.order), np.int32), np.zeros(1, np.int32)
-            ThreadPoolExecutor(1).submit(self.model.log_probs, *query)
+            in_background(self.model.log_probs, *query)
         if self.model is not None and self._learnt:
             pieces = self.model.tokenizer.encode("\n".join(self._learnt))
             self._scorer = AdaptedModel(self.model, pieces)

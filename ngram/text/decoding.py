@@ -91,6 +91,7 @@ class _Decoder:
         self._codec: codecs.IncrementalDecoder | None = None
         self._is_detected = False
         self._lines = self._high_bytes = self._utf8_bytes = 0
+        self._last = ""  # the latest block, whose lines are counted only if another follows
         self.encoding = ""
         self.faults = self.first_fault = 0
 
@@ -103,17 +104,18 @@ class _Decoder:
             raise NgramError(f"{self._name} is not {self.encoding} throughout") from error
         if self._is_detected and not self.encoding.startswith("utf"):
             self._refuse_damaged_utf8(data)
-        if "\0" in text or _BAD in text:
+        if (b"\0" in data and "\0" in text) or _BAD in text:  # bytes are far quicker to search
             text = self._pass_faults(text)
-        self._lines += _line_ends(text)
+        if text:
+            self._lines, self._last = self._lines + _line_ends(self._last), text
         return text
 
     def _settle(self, data: bytes) -> None:
-        if data.startswith((b"\x1f\x8b", b"\xfd7zXZ")) and not self._lines:
+        if data.startswith((b"\x1f\x8b", b"\xfd7zXZ")) and self._line("") == 1:
             raise NgramError(
                 f"{self._name} is compressed: unpack it, or end its name in .gz or .xz"
             )
-        has_mark = data.startswith(_BOMS) and not self._lines
+        has_mark = data.startswith(_BOMS) and self._line("") == 1
         known = self._named or (None if has_mark else self._default)
         if not known and has_mark:
             known = "utf-8" if data.startswith(codecs.BOM_UTF8) else "utf-16"
@@ -174,7 +176,7 @@ class _Decoder:
     def _line(self, before: str | bytes) -> int:
         """The number of the line that is reached after that much of the current block."""
         text = before if isinstance(before, str) else before.decode("latin-1")
-        return self._lines + _line_ends(text) + 1
+        return self._lines + _line_ends(self._last) + _line_ends(text) + 1
 
     def _refusal(self, line: int, cause: str) -> NgramError:
         return NgramError(

@@ -49,8 +49,10 @@ def find_sections(text: str, paragraphs: str = "auto") -> list[Section]:
     if paragraphs != "auto":
         return [(0, find_layout(text, paragraphs))]
     points = code_points(text)
-    lines = _lines(points, np.flatnonzero(points <= ord("\r")))
+    lines = _lines(points, (points <= ord("\r")).nonzero()[0])
     starts, states = lines[:, 0], _line_states(points, lines, _STOPS, WIDTHS, SWITCH_COSTS)
+    if not np.count_nonzero(states) and np.count_nonzero(lines[:, 1] - starts > WIDTHS[-1]):
+        return [(0, Layout(False))]
     firsts = np.flatnonzero(np.diff(states, prepend=-1))
     if len(firsts) < 2:
         return [(0, find_layout(_LONG_GAP.sub("\n\n\n", text[: 8 * SAMPLE])))]

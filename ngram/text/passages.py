@@ -2,13 +2,12 @@
 
 import hashlib
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from io import BufferedIOBase
 from itertools import chain
-from pathlib import PurePath
 from typing import IO, NamedTuple, cast
 
 import numpy as np
@@ -60,7 +59,7 @@ class Reader:
         self.source, self.reading = source, reading
         self.hash, self.position, self.layout = hashlib.sha256(), 0, ""
         self.hashed = True  # whether `hash` will be that of the whole file
-        self._layouts = Counter[str]()  # characters of each
+        self._layouts: dict[str, int] = defaultdict(int)  # characters of each
 
     def __iter__(self) -> Iterator[Passage]:
         source, reading = self.source, self.reading
@@ -68,21 +67,22 @@ class Reader:
             self.layout, self.hashed = "a document a record", is_read_in_order(source)
             yield from cut_passages(self._documents(), reading)
             return
-        if _needs_parsing(source, reading):
-            from ngram.text.formats.streaming import stream_prose
+        if not _needs_parsing(source, reading):
+            with source.open_stored() as stored, source.decompressed(stored) as content:
+                blocks = self._blocks(stored, content)
+                first = next(blocks, b"")
+                if not _needs_parsing(source, reading, first):
+                    texts = _decoded(chain([first], blocks), source, reading)
+                    self.layout = str(Layout(False)) * reading.ready
+                    lines = texts if reading.ready else self._unwrapped(_bodies(texts))
+                    yield from cut_passages(lines, reading)
+                    return
+        from ngram.text.formats.streaming import stream_prose
 
-            self.layout = source.suffix
-            prose = stream_prose(source, reading.encoding, reading.paragraphs)
-            yield from cut_passages(_bodies(prose), reading)
-            self.hashed, self.position = False, source.size
-            return
-        with source.open_stored() as stored, source.decompressed(stored) as content:
-            texts = _decoded(self._blocks(stored, content), source, reading)
-            if reading.ready:
-                self.layout = str(Layout(False))
-            yield from cut_passages(
-                texts if reading.ready else self._unwrapped(_bodies(texts)), reading
-            )
+        self.layout, self.position = source.suffix, 0
+        prose = stream_prose(source, reading.encoding, reading.paragraphs)
+        yield from cut_passages(_bodies(prose), reading)
+        self.hashed, self.position = False, source.size
 
     def _documents(self) -> Iterator[str]:
         field, encoding = self.reading.field, self.reading.encoding
@@ -120,7 +120,7 @@ class Reader:
         ends = [start for start, _ in sections[1:]] + [size]
         for (start, layout), end in zip(sections, ends, strict=True):
             self._layouts[str(layout)] += end - start
-        self.layout = self._layouts.most_common(1)[0][0]
+        self.layout = max(self._layouts, key=self._layouts.__getitem__)
 
     def _blocks(self, stored: IO[bytes], content: IO[bytes]) -> Iterator[bytes]:
         while block := content.read(PASSAGE):
@@ -140,8 +140,8 @@ def _joined(texts: Iterable[str], reading: ReadOptions) -> str:
     return "\n".join([*(document_lines(text, reading) for text in texts if text), ""])
 
 
-def _needs_parsing(source: Source, reading: ReadOptions) -> bool:
-    return is_only_for_programs(source) if reading.ready else is_markup(source)
+def _needs_parsing(source: Source, reading: ReadOptions, head: bytes | None = b"") -> bool:
+    return is_only_for_programs(source) if reading.ready else is_markup(source, head)
 
 
 def bundled(passages: Iterable[Passage]) -> Iterator[Passage]:
@@ -170,8 +170,9 @@ def read_passages(
     def passages() -> Iterator[Passage]:
         for source in sources:
             reader, position = Reader(source, reading), 0
+            name = source.path.name if source.path else source.name
             for passage in reader:
-                advance(reader.position - position, PurePath(source.name).name)
+                advance(reader.position - position, name)
                 position = reader.position
                 yield passage
             advance(reader.position - position, "")
@@ -186,7 +187,7 @@ def read_lines(source: Source, reading: ReadOptions) -> Iterator[list[str]]:
         for batch in read_batches(source, reading.field, reading.encoding, PASSAGE):
             yield _joined(batch.parse().texts, reading).split("\n")[:-1]
         return
-    if _needs_parsing(source, reading):
+    if _needs_parsing(source, reading, None):
         raise NgramError(f"{source.name} is not plain text, so it has no lines to score")
     rest, line_end = "", re.compile("\n") if reading.ready else LINE_END
     with source.open() as content:

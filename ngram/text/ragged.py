@@ -18,16 +18,21 @@ def from_lists(rows: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
 @kernel
 def take_rows(values: Ints, indptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
     """Those rows, end to end: rows `[1, 0]` of `[[7], [8, 9]]` are `[8, 9, 7]`, `[0, 2, 3]`."""
-    ends = np.empty(len(rows) + 1, np.int64)
+    # Unsigned places spare Numba's checks for negative ones, and most rows hold one value.
+    ends, one = np.empty(len(rows) + 1, np.int64), np.uint64(1)
     ends[0] = size = 0
     for i in range(len(rows)):
-        size += indptr[rows[i] + 1] - indptr[rows[i]]
+        row = np.uint64(rows[i])
+        size += indptr[row + one] - indptr[row]
         ends[i + 1] = size
     out = np.empty(size, values.dtype)
     for i in range(len(rows)):
-        start, at = indptr[rows[i]], ends[i]
-        for step in range(ends[i + 1] - at):
-            out[at + step] = values[start + step]
+        start, at, end = np.uint64(indptr[np.uint64(rows[i])]), np.uint64(ends[i]), ends[i + 1]
+        if end - ends[i] == 1:
+            out[at] = values[start]
+        else:
+            for step in range(np.uint64(end) - at):
+                out[at + step] = values[start + step]
     return out, ends
 
 

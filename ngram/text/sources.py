@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import os
 import re
 import sys
 import zlib
@@ -17,7 +18,7 @@ from typing import IO, Any, Self, cast
 from ngram.errors import NgramError
 from ngram.places import PathLike, is_remote, locate
 from ngram.progress import note
-from ngram.text.formats.folders import KEPT_NAMES, reason_to_skip, scrivener_chapters
+from ngram.text.formats.folders import KEPT_NAMES, reason_to_skip, scrivener_chapters, suffix_of
 
 STANDARD_INPUT, STANDARD_INPUT_NAME = "-", "<stdin>"
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
@@ -48,14 +49,15 @@ class Source:
         """One stream of all the texts, each followed by a line end, taken as they are needed."""
         return cls("<text>", stream=io.BufferedReader(_Lines(texts)))
 
-    @property
+    @cached_property
     def repeatable(self) -> bool:
         """Whether it can be read twice, as a pipe cannot."""
         return self.path.is_file() if self.path else self.data is not None
 
     @cached_property
     def _compression(self) -> str:
-        return next((end for end in COMPRESSORS if self.name.lower().endswith(end)), "")
+        ending = os.path.splitext(self.name)[1].lower()  # noqa: PTH122
+        return ending if ending in COMPRESSORS else ""
 
     @property
     def is_compressed(self) -> bool:
@@ -63,8 +65,7 @@ class Source:
 
     @cached_property
     def suffix(self) -> str:
-        """The format's ending, in lower case: `.txt` for `Book.TXT.gz`."""
-        return PurePath(self.name.lower().removesuffix(self._compression)).suffix
+        return suffix_of(self.name)
 
     @property
     def size(self) -> int:
@@ -167,7 +168,7 @@ def find_sources(
             raise NgramError(f"{path} is a model, not text")
         for file in _walk(path, set(), passed, also) if path.is_dir() else [path]:
             found.setdefault(_identity(file), Source(str(file), file))
-    named = {source.path for source in found.values()}
+    named = {source.path for source in found.values()} if passed else set()
     for reason in dict.fromkeys(passed.values()) if announce else ():
         if names := [
             str(path) for path, why in passed.items() if why == reason and path not in named
@@ -199,10 +200,11 @@ def _walk(
         if _HIDDEN.match(path.name) or path.name in KEPT_NAMES:
             if _HIDDEN_CHAPTER.fullmatch(path.name):
                 passed[path] = "hidden"
-        elif path.is_dir():
-            yield from _walk(path, visited, passed, also)
         elif not path.is_file():
-            passed[path] = "a broken link or no ordinary file"
+            if path.is_dir():
+                yield from _walk(path, visited, passed, also)
+            else:
+                passed[path] = "a broken link or no ordinary file"
         elif not _has_ending(path.name, also) and (reason := reason_to_skip(path)):
             passed[path] = reason
         else:
@@ -210,7 +212,7 @@ def _walk(
 
 
 def _has_ending(name: str, endings: Collection[str]) -> bool:
-    return Source(name).suffix in endings or name.lower().endswith(tuple(endings))
+    return suffix_of(name) in endings or name.lower().endswith(tuple(endings))
 
 
 def _identity(path: Path) -> object:

@@ -4,7 +4,7 @@ import hashlib
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,7 +13,7 @@ from ngram.budget import Budget
 from ngram.errors import NgramError
 from ngram.progress import stage
 from ngram.proofreading.thorough.pieces import PieceTokenizer
-from ngram.threads import in_order
+from ngram.threads import in_background, in_order
 
 MOST_ANSWERS = 300_000  # kept for each model: those of some five million words, in about 150 MB
 MOST_THREADS = 8
@@ -24,10 +24,9 @@ class Runtime:
     """The model loads on another thread, while the Markov stage works."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, loader = folder, ThreadPoolExecutor(1)
-        self._tokenizer = loader.submit(PieceTokenizer, folder)
-        self._session = loader.submit(_session, folder)
-        loader.shutdown(wait=False)
+        self._folder = folder
+        self._tokenizer = in_background(PieceTokenizer, folder)
+        self._session = in_background(_session, folder)
 
     @property
     def tokenizer(self) -> PieceTokenizer:

@@ -48,12 +48,14 @@ ARCHIVES = ("docx", "epub", "odt")  # the formats that `corrected` writes
 HEAD = 256  # bytes enough to know a format by
 
 
-def is_markup(source: Source) -> bool:
-    """Whether the source needs `read_document`, because it is not plain text."""
-    if source.suffix in _BY_SUFFIX or not (source.path and source.path.is_file()):
+def is_markup(source: Source, head: bytes | None = None) -> bool:
+    """Whether it needs `read_document`. Given its first bytes, it is not opened to find out."""
+    if source.suffix in _BY_SUFFIX or not (source.path and source.repeatable):
         return source.suffix in _BY_SUFFIX
-    with source.open() as stream:
-        return format_of(source.suffix, stream.read(HEAD)) != "text"
+    if head is None:
+        with source.open() as stream:
+            head = stream.read(HEAD)
+    return format_of(source.suffix, head[:HEAD]) != "text"
 
 
 def is_only_for_programs(source: Source) -> bool:

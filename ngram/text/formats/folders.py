@@ -1,7 +1,8 @@
 """Which of the files in a folder are the book."""
 
+import os
 import re
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from ngram.errors import NgramError
 
@@ -39,7 +40,17 @@ _NOT_PROSE = {
 }
 _REASONS = {f".{end}": reason for reason, ends in _NOT_PROSE.items() for end in ends.split()}
 CODE_ENDINGS = tuple(end for end, reason in _REASONS.items() if reason == "code")
+_COMPRESSION = re.compile(r"\.(gz|xz|bz2|zstd?)$")
 _BUILD_FILES = frozenset({"makefile", "dockerfile"})
+
+
+def suffix_of(name: str) -> str:
+    """The format's ending, in lower case. Pathlib would take most of a small file's time.
+
+    >>> suffix_of("Book.TXT.gz")
+    '.txt'
+    """
+    return os.path.splitext(_COMPRESSION.sub("", name.lower()))[1]  # noqa: PTH122
 
 
 def is_manuscript(path: Path) -> bool:
@@ -49,13 +60,13 @@ def is_manuscript(path: Path) -> bool:
 
 def reason_to_skip(path: Path) -> str | None:
     """What a file met in a folder is, if it is no part of the book."""
-    name = re.sub(r"\.(gz|xz|bz2|zstd?)$", "", path.name.lower())
-    if reason := "a backup" if name.endswith("~") else _REASONS.get(PurePath(name).suffix):
+    name = _COMPRESSION.sub("", path.name.lower())
+    if reason := "a backup" if name.endswith("~") else _REASONS.get(suffix_of(name)):
         return reason
     if name in _BUILD_FILES:
         return "code"
     try:
-        with path.open("rb") as file:
+        with path.open("rb", buffering=0) as file:
             head = file.read(512)
             if head.startswith(b"PK\3\4"):
                 file.seek(-min(len(REVIEWED_MARK), len(head)), 2)

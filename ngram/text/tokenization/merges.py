@@ -6,6 +6,7 @@ merge through such a piece without ever giving it out, if it is marked unused. W
 end of the dictionary, and fill their places with later merges.
 """
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,9 @@ ROUNDS = 3  # each leaves about a fifth as many idle pieces as the one before
 WORDS_A_PIECE = 5  # with more distinct words than this for each piece, hardly any piece is idle
 
 
-def without_idle_pieces(trained: PieceTokenizer, words: list[str], vocab: int) -> PieceTokenizer:
+def without_idle_pieces(
+    trained: PieceTokenizer, words: list[str], vocab: int, threads: int
+) -> PieceTokenizer:
     """`vocab` pieces from a tokenizer trained with more, given every word of the corpus."""
     from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
@@ -27,14 +30,20 @@ def without_idle_pieces(trained: PieceTokenizer, words: list[str], vocab: int) -
     spare, idle = len(pieces) - vocab, list[int]()
     if spare <= 0:
         return trained
+    whole = np.zeros(len(pieces), bool)
     for round_ in range(ROUNDS + 1):
         left_out = {*idle, *merges[len(merges) - spare + len(idle) :]}
         kept = [i for i in range(len(pieces)) if i not in left_out]
         tokenizer = _tokenizer(model, [pieces[i] for i in kept], [pieces[i] for i in idle])
         if round_ == ROUNDS or len(idle) == spare:
             break
-        counts = np.bincount(tokenizer.encode_spellings(words)[0], minlength=vocab)
-        idle += np.intersect1d(np.array(kept)[counts == 0], merges)[: spare - len(idle)].tolist()
+        tokens, indptr = tokenizer.encode_spellings(words, threads)
+        tokens, is_whole = np.array(kept)[tokens], np.diff(indptr) == 1
+        # Later merges cannot change a word that is one piece, so it need not be encoded again.
+        whole[tokens[indptr[:-1][is_whole]]] = True
+        words = list(compress(words, ~is_whole))
+        used = whole | (np.bincount(tokens, minlength=len(pieces)) > 0)
+        idle += [i for i in merges if i not in left_out and not used[i]][: spare - len(idle)]
     return tokenizer
 
 

@@ -41,13 +41,13 @@ class PieceTokenizer(Tokenizer):
     def encode_spelling(self, spelling: str) -> list[int]:
         return list(self._processor.encode(spelling)) or [BOUNDARY]
 
-    def encode_spellings(self, spellings: Sequence[str]) -> tuple[Ints, Ints]:
+    def encode_spellings(self, spellings: Sequence[str], threads: int = 1) -> tuple[Ints, Ints]:
         if self.kind == "char":  # `encode` would make one token of several unknown letters
             rows = [self._processor.piece_to_id(list(spelling)) for spelling in spellings]
         elif len(spellings) < 64:  # a batch starts a thread, which costs more than a few words
             rows = [self.encode_spelling(spelling) for spelling in spellings]
         else:
-            rows = self._processor.encode(list(spellings), num_threads=1)
+            rows = self._processor.encode(list(spellings), num_threads=threads)
         return from_lists([row or [BOUNDARY] for row in rows])
 
     def encode_ids(self, distinct: Spellings, ids: Ints, continued: bool) -> Encoded:
@@ -58,7 +58,7 @@ class PieceTokenizer(Tokenizer):
 
     def _encode_new(self, words: Spellings) -> WordRows:
         spellings = words.composed()
-        return *self.encode_spellings(spellings), np.array(list(map(folded_bytes, spellings)))
+        return *self.encode_spellings(spellings), folded_bytes(spellings)
 
     def _decode(self, ids: Ints) -> str:
         return join_spellings(take_rows(*self._written, ids)[0].tobytes().decode(errors="replace"))

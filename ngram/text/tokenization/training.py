@@ -73,8 +73,9 @@ def train(
     A dictionary of ready-made words keeps to `vocab` only if it is `limited`.
     """
     check_settings(kind, vocab)
+    budget = budget or Budget.of()
     if kind == WHITESPACE:
-        return _list_words(blocks, budget or Budget.of(), known, vocab if limited else None)
+        return _list_words(blocks, budget, known, vocab if limited else None)
     if kind == "char":
         return _list_letters(blocks)
     wanted = max(3 * vocab, 30_000) if vocab <= 100_000 else 300_000
@@ -86,19 +87,22 @@ def train(
     words = census.commonest(len(census), census.letters)[0].composed() if small else []
     del census
     fallback = vocab >= BYTE_FALLBACK_FROM
-    unspelled = _unspelled(spellings, counts, room=vocab - 2 - 256 * fallback)
+    commonest = spellings.composed()
+    unspelled = _unspelled(commonest, counts, room=vocab - 2 - 256 * fallback)
     parts = re.compile(f"[^{re.escape(unspelled)}\n]{{1,{LONGEST_WORD}}}")
     lines = [
         f"{part}\t{count}"
-        for word, count in zip(spellings.composed(), counts.tolist(), strict=True)
-        for part in parts.findall(word)
+        for word, count in zip(commonest, counts.tolist(), strict=True)
+        for part in (
+            parts.findall(word) if unspelled or not 0 < len(word) <= LONGEST_WORD else [word]
+        )
     ]
     size = int(vocab * (1 + merges.SPARE * small))
     # Without bytes to fall back on, the unknown piece is counted, and `lmplz` refuses <unk>.
     options = {"byte_fallback": fallback, "unk_piece": UNKNOWN_PIECE if fallback else "<?>"}
     tokenizer = _sentencepiece(lines, kind, vocab_size=size, unk_id=1, **options)
     if small:
-        tokenizer = merges.without_idle_pieces(tokenizer, words, vocab)
+        tokenizer = merges.without_idle_pieces(tokenizer, words, vocab, budget.threads)
     if tokenizer.vocab < vocab:
         note(f"This corpus supports a dictionary of {tokenizer.vocab:,} tokens, not {vocab:,}.")
     return tokenizer
@@ -115,12 +119,11 @@ def _take_census(blocks: Iterable[tuple[Spellings, Ints]]) -> Census:
     return census
 
 
-def _unspelled(spellings: Spellings, counts: Ints, room: int) -> str:
+def _unspelled(words: list[str], counts: Ints, room: int) -> str:
     """The rarest letters, which get no token when the alphabet would crowd the dictionary."""
-    words = spellings.composed()
-    weights = np.repeat(counts, [len(word) for word in words])
-    letters, places = np.unique(code_points("".join(words)), return_inverse=True)
-    totals = np.bincount(places, weights)
+    totals = np.bincount(code_points("".join(words)), np.repeat(counts, list(map(len, words))))
+    letters = np.flatnonzero(totals).astype(np.uint32)
+    totals = totals[letters]
     ranked = np.argsort(-totals, kind="stable")
     needed = 1 + np.searchsorted(np.cumsum(totals[ranked]), (1 - RARE_LETTERS) * totals.sum())
     return text_of(letters[ranked[min(room, max(int(needed), room // 2)) :]])

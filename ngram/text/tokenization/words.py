@@ -7,6 +7,7 @@ that follows. `“Well-known,” he said.` is `▁“⁀ ▁Well -⁀ ▁known ,
 
 import threading
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -72,8 +73,7 @@ class Spellings:
 
     def utf8_indptr(self) -> Ints:
         """Where each spelling starts when they are written end to end in UTF-8."""
-        widths = 1 + sum(self.points >= limit for limit in (0x80, 0x800, 0x10000))
-        starts: Ints = np.concatenate([[0], np.cumsum(widths, dtype=np.int64)])[self.indptr]
+        starts: Ints = _sums_before(_utf8_widths(self.points))[self.indptr]
         return starts
 
     def strings(self) -> list[str]:
@@ -83,6 +83,8 @@ class Spellings:
 
     def composed(self) -> list[str]:
         """The spellings in Unicode's composed form, so that `é` is one word however it is typed."""
+        if unicodedata.is_normalized("NFC", text_of(self.points)):  # then so is any part of it
+            return self.strings()
         return [unicodedata.normalize("NFC", spelling) for spelling in self.strings()]
 
 
@@ -147,12 +149,27 @@ def join_spellings(spelled: str) -> str:
     return text.replace(SPACE_MARK, " ").replace("\n ", "\n").removeprefix(" ")
 
 
-def folded_bytes(spelling: str) -> int:
-    """A spelling's share of the folded text's UTF-8 bytes, with one byte a paragraph.
+def folded_bytes(spellings: Sequence[str]) -> Ints:
+    """Each spelling's share of the folded text's UTF-8 bytes, with one byte a paragraph.
 
     The space that a paragraph's first spelling begins with stands in for that byte.
+
+    >>> folded_bytes(["▁é", "", "-⁀"]).tolist()
+    [3, 0, 0]
     """
-    return len(spelling.encode()) - 2 * spelling.count(SPACE_MARK) - 4 * spelling.count(GLUE_MARK)
+    points = code_points("".join(spellings))
+    widths = _utf8_widths(points) - 2 * (points == _SPACE) - 4 * (points == _GLUE)
+    lengths = np.fromiter(map(len, spellings), np.int64, len(spellings))
+    return np.diff(_sums_before(widths)[_sums_before(lengths)])
+
+
+def _utf8_widths(points: Ints) -> Ints:
+    widths: Ints = np.int8(1) + (points >= 0x80) + (points >= 0x800) + (points >= 0x10000)
+    return widths
+
+
+def _sums_before(values: Ints) -> Ints:
+    return np.cumulative_sum(values, dtype=np.int64, include_initial=True)
 
 
 @lean_kernel
@@ -210,6 +227,14 @@ def _mark(
 
 
 @lean_kernel
+def _spell(out: Ints, at: int, fingerprint: np.uint64, point: int) -> tuple[int, np.uint64]:
+    """Add a character to a spelling, and give the next place and the fingerprint so far."""
+    out[np.uint64(at)] = point
+    mixed = (fingerprint ^ np.uint64(point)) * _MULTIPLIER
+    return at + 1, mixed ^ mixed >> _HALF
+
+
+@lean_kernel
 def split_into(points: Ints, table: Ints, ready: bool, room: Room) -> tuple[int, int]:
     """Spell each word, keeping new spellings: `a b a` gives ids `[0, 1, 0]` and `▁a`, `▁b`."""
     ids, starts, ends, fingerprints, out, indptr, all_slots = room
@@ -219,23 +244,20 @@ def split_into(points: Ints, table: Ints, ready: bool, room: Room) -> tuple[int,
     indptr[0] = count = distinct = kept = i = 0
     spaced, quoting, previous = True, False, NEWLINE
     while i < size:
-        start, at, kind = i, kept, _kind(points, table, i)
+        start, at, kind, fingerprint = i, kept, _kind(points, table, i), _SEED
         if ready:
             while i < size and not (points[i] <= 32 and points[i] in (32, 10, 9, 13, 0)):
-                out[at] = points[i]
-                at += 1
+                at, fingerprint = _spell(out, at, fingerprint, points[i])
                 i += 1
             if i == start:
                 i += 1
                 if points[start] != 10:
                     continue
         elif kind <= COMBINING:
-            out[at] = _SPACE
-            at += 1
+            at, fingerprint = _spell(out, at, fingerprint, _SPACE)
             while True:
                 while _kind(points, table, i) <= COMBINING:
-                    out[np.uint64(at)] = points[np.uint64(i)]
-                    at += 1
+                    at, fingerprint = _spell(out, at, fingerprint, points[np.uint64(i)])
                     i += 1
                 if _kind(points, table, i) == SPACE:
                     break
@@ -245,8 +267,7 @@ def split_into(points: Ints, table: Ints, ready: bool, room: Room) -> tuple[int,
                     kind == SINGLE
                     and _kind(points, table, _visible(points, table, after + 1)) == LETTER
                 ):
-                    out[at] = _CLOSE_SINGLE
-                    at += 1
+                    at, fingerprint = _spell(out, at, fingerprint, _CLOSE_SINGLE)
                     i = _visible(points, table, after + 1)
                 elif kind <= COMBINING and points[i] != 95:
                     i = after
@@ -272,35 +293,30 @@ def split_into(points: Ints, table: Ints, ready: bool, room: Room) -> tuple[int,
             if previous == DASH:  # a dash has no spacing of its own, and ends in glue if need be
                 spaced = False
             if previous == NEWLINE or (spaced and kind != DASH and kind != ELLIPSIS):
-                out[at] = _SPACE
-                at += 1
-            out[at] = point
-            at += 1
+                at, fingerprint = _spell(out, at, fingerprint, _SPACE)
+            at, fingerprint = _spell(out, at, fingerprint, point)
             while _kind(points, table, i) == COMBINING:
-                out[at] = points[i]
-                at += 1
+                at, fingerprint = _spell(out, at, fingerprint, points[i])
                 i += 1
             after = _visible(points, table, i)
             while kind == DASH and _kind(points, table, after) == SPACE:
                 after = _visible(points, table, after + 1)
             if _kind(points, table, after) <= COMBINING and kind != ELLIPSIS:
-                out[at] = _GLUE
-                at += 1
+                at, fingerprint = _spell(out, at, fingerprint, _GLUE)
             if point in (_OPEN_DOUBLE, _CLOSE_DOUBLE):
                 quoting = point == _OPEN_DOUBLE
             spaced, previous = False, kind
 
-        fingerprint = _SEED
-        for j in range(kept, at):
-            fingerprint = (fingerprint ^ np.uint64(out[j])) * _MULTIPLIER
-            fingerprint ^= fingerprint >> _HALF
         slot = _slot(slots, fingerprints, fingerprint)
         if not slots[slot]:
             fingerprints[distinct], indptr[distinct + 1], kept = fingerprint, at, at
             distinct += 1
             slots[slot] = distinct
-        ids[count], starts[count], ends[count] = slots[slot] - 1, start, i
+        word = np.uint64(count)
+        ids[word], starts[word], ends[word] = slots[slot] - 1, start, i
         count += 1
+        space = points[np.uint64(min(i, size - 1))] == 32  # saves most words a turn of this loop
+        spaced, i = spaced | space, i + space
         if 4 * distinct > len(slots) and 2 * len(slots) <= len(all_slots):
             slots = all_slots[: 2 * len(slots)]
             slots[:] = 0
@@ -310,12 +326,13 @@ def split_into(points: Ints, table: Ints, ready: bool, room: Room) -> tuple[int,
 
 
 @lean_kernel
-def _slot(slots: Ints, fingerprints: Ints, fingerprint: np.uint64) -> int:
+def _slot(slots: Ints, fingerprints: Ints, fingerprint: np.uint64) -> np.uint64:
     """Where the fingerprint is in an open-addressed table, or the free slot where it belongs."""
-    slot = np.int64(fingerprint >> _HALF) & (len(slots) - 1)
-    while slots[slot] and fingerprints[slots[slot] - 1] != fingerprint:
-        slot = (slot + 1) & (len(slots) - 1)
-    return int(slot)
+    mask = np.uint64(len(slots) - 1)
+    slot = fingerprint >> _HALF & mask
+    while slots[slot] and fingerprints[np.uint64(slots[slot] - 1)] != fingerprint:
+        slot = slot + np.uint64(1) & mask
+    return slot
 
 
 @kernel

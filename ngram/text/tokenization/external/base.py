@@ -115,7 +115,7 @@ class ExternalTokenizer(Tokenizer):
 
     def encode_ids(self, distinct: Spellings, ids: Ints, continued: bool) -> Encoded:
         spellings = distinct.composed()
-        sizes = np.array([folded_bytes(spelling) for spelling in spellings], np.int64)
+        sizes = folded_bytes(spellings)
         return Encoded(*take_rows(*self.encode_spellings(spellings), ids), sizes)
 
     def _encode_text(self, text: str) -> Ints:
