@@ -99,7 +99,7 @@ def _sort(rows: Ints, spare: Ints, words: int, bits: int) -> Ints:
     for word in reversed(range(words)):
         for shift in range(0, 64, width):
             if int(varying[word]) >> shift & mask:
-                _distribute(rows, spare, word, np.uint64(shift), starts, lanes)
+                distribute(rows, spare, word, np.uint64(shift), starts, lanes)
                 rows, spare = spare, rows
     return rows
 
@@ -133,7 +133,7 @@ def _varying_bits(rows: Ints, varying: Ints, lanes: Lanes) -> None:
 
 
 @lean_kernel
-def _distribute(
+def distribute(
     rows: Ints, out: Ints, word: int, shift: np.uint64, starts: Ints, lanes: Lanes
 ) -> None:
     """Copy the rows in a stable order by one digit, which has `len(starts)` values."""

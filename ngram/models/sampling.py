@@ -1,14 +1,17 @@
 """New text from any model."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ngram.arrays import Floats, Ints
 from ngram.errors import NgramError
 from ngram.models.base import Model, contexts_of
+from ngram.models.sparse.model import SparseModel
+from ngram.models.sparse.ranked import COLDEST, RankedDraws
 from ngram.text.tokenization.tokenizer import BOUNDARY, check_text
 
 PARAGRAPHS_AT_ONCE, TOKENS_AT_ONCE = 1 << 14, 1 << 24
@@ -69,13 +72,24 @@ def context_after(model: Model, tokens: Ints) -> Ints:
     return contexts_of(np.zeros(1, np.int64), model.order, tokens)
 
 
+def _drawing(model: Model, shaping: Shaping) -> Callable[[Ints, Floats], Ints]:
+    """What gives a token for each context and its number from 0 to 1."""
+    temperature, top_k, top_p = shaping.temperature, shaping.top_k, shaping.top_p or 1.0
+    if shaping == Shaping():
+        return model.draw
+    if not isinstance(model, SparseModel) or model.smoothing == "mle" or 0 < temperature < COLDEST:
+        return partial(model.draw, shape=shaping)
+    top_k = min(top_k or model.vocab, model.vocab) if temperature else 1
+    return RankedDraws(model, float(temperature or 1), int(top_k), float(top_p))
+
+
 def sample_tokens(
     model: Model, paragraphs: int, seed: int, prompt: Ints, shaping: Shaping, max_tokens: int
 ) -> Iterator[Ints]:
     """Stretches of whole paragraphs. Asking for more leaves the earlier ones alone."""
     if paragraphs < 0 or not 0 < max_tokens <= LONGEST_SAMPLE:
         raise NgramError(f"a sample has from 1 to {LONGEST_SAMPLE:,} tokens a paragraph")
-    shape = None if shaping == Shaping() else shaping
+    draw = _drawing(model, shaping)
     at_once = min(PARAGRAPHS_AT_ONCE, TOKENS_AT_ONCE // (max_tokens + len(prompt)) + 1)
     for first in range(0, paragraphs, at_once):
         count = min(paragraphs - first, at_once)
@@ -83,7 +97,7 @@ def sample_tokens(
         owners, drawn = [live.repeat(len(prompt))], [np.tile(prompt, count).astype(np.int64)]
         for step in range(max_tokens):
             random = np.random.default_rng([seed % 2**64, first, step])
-            tokens = model.draw(contexts, random.random(len(live)), shape)
+            tokens = draw(contexts, random.random(len(live)))
             going = tokens != BOUNDARY
             live, tokens = live[going], tokens[going]
             owners.append(live)

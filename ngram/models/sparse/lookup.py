@@ -23,7 +23,7 @@ CHILDREN, OLDEST, ROWS, INDICES, WEIGHTS, ROW_GUIDE, ENTRY_GUIDE, ROW_COUNT, PER
 
 
 @lean_kernel
-def _id_at(array: int, i: int, size: int) -> int:
+def id_at(array: int, i: int, size: int) -> int:
     """An element of an array of 2 or 4 bytes each."""
     return int(np.int64(pointer(array + i * size, np.uint32)[0]) & (1 << 8 * size) - 1)
 
@@ -85,7 +85,7 @@ def _guide_slot(start: int, size: int, wanted: int, vocab: int) -> int:
 @lean_kernel
 def _bucket(guide: int, id_size: int, slot: int, start: int, size: int) -> tuple[int, int]:
     """The start and size of the part of a row that its guide points to."""
-    first, end = _id_at(guide, slot, id_size), _id_at(guide, slot + 1, id_size)
+    first, end = id_at(guide, slot, id_size), id_at(guide, slot + 1, id_size)
     return start + first, end - first + (size & (size - WINDOW - 1) >> 63)
 
 
@@ -94,7 +94,7 @@ def _place(tokens: int, id_size: int, start: int, size: int, wanted: int) -> int
     """Where `wanted` is among `size` sorted tokens from `start`, or -1."""
     while size > WINDOW:
         half = size >> 1
-        start += half & (_id_at(tokens, start + half, id_size) - wanted - 1) >> 63
+        start += half & (id_at(tokens, start + half, id_size) - wanted - 1) >> 63
         size -= half
     if id_size == 2:
         found = equal_in_window(tokens + 2 * start, wanted, np.uint16)

@@ -98,7 +98,7 @@ class SparseModel(NgramModel):
         contexts = self.check_contexts(contexts)
         probs = np.empty((len(contexts), self.vocab), self._precision)
         probs[:] = self.tables.opened.arrays["unigrams"][: self.vocab]
-        for k, rows in enumerate(self._rows(contexts), 1):
+        for k, rows in enumerate(self.rows(contexts), 1):
             table = self.tables[k]
             for i in np.flatnonzero(rows >= 0).tolist():
                 span = slice(*table.indptr[rows[i] : rows[i] + 2].tolist())
@@ -114,7 +114,7 @@ class SparseModel(NgramModel):
             return super().draw(contexts, uniforms, shape)
         contexts, left = self.check_draw(contexts, uniforms)
         tokens = np.full(len(contexts), -1, np.int64)
-        levels = [np.zeros(len(contexts), np.int64), *self._rows(contexts)]
+        levels = [np.zeros(len(contexts), np.int64), *self.rows(contexts)]
         for k, rows in reversed(list(enumerate(levels))):
             asked = np.flatnonzero((tokens < 0) & (rows >= 0))
             lookup.draw(*self.tables[k], asked, rows, left, tokens)
@@ -162,7 +162,7 @@ class SparseModel(NgramModel):
                     np.int32
                 )
 
-    def _rows(self, contexts: Ints) -> Sequence[Ints]:
+    def rows(self, contexts: Ints) -> Sequence[Ints]:
         """Each context's row at each level from 1."""
         unseen = np.full(len(contexts), self.vocab)
         return self._matcher.ask(contexts, unseen, lambda match: [*match.places[:-1]], True)
