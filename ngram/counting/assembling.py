@@ -5,6 +5,7 @@ suffixes, so none of those is missing from the result.
 """
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from ngram.counting.records import KeyLayout, sum_records
 from ngram.counting.runs import KeyRange, Run, merge_range, split_keys, write_run
 from ngram.progress import stage
 from ngram.storage.levels import LevelSlice
+from ngram.threads import in_background
 
 # An n-gram has up to four records, told apart by the low bits of its last token: its own count, its
 # number of extensions to the left, and the sums of the counts of its extensions on either side.
@@ -48,20 +50,32 @@ class Spilled:
         self._limit = min(limit, LARGEST_BUFFER) // (24 * (layout.words + 1))
         self._runs: list[Path] = []
         self._held: list[Ints] = []
+        self._writing: Future[None] | None = None
         self.size = 0
 
     def add(self, records: Ints) -> None:
         self._held.append(records)
         self.size += len(records)
         if sum(map(len, self._held)) > self._limit:
-            self.finish()
+            self._spill()
 
     def finish(self) -> list[Path]:
-        if self._held:
-            records, self._held = np.concatenate(self._held), []
-            self._runs.append(self._stem.with_name(f"{self._stem.name}-{len(self._runs)}"))
-            write_run(self._runs[-1], [sum_records(records, self.layout.bits)])
+        self._spill()
+        self._spill()  # which waits for the last run
         return self._runs
+
+    def _spill(self) -> None:
+        """Sort and write the records held on another thread, once the run before is written."""
+        if self._writing:
+            self._writing.result()
+        if self._held:
+            self._runs.append(self._stem.with_name(f"{self._stem.name}-{len(self._runs)}"))
+            self._writing, self._held = in_background(self._write, self._held, self._runs[-1]), []
+
+    def _write(self, parts: list[Ints], path: Path) -> None:
+        records = np.concatenate(parts)
+        parts.clear()
+        write_run(path, [sum_records(records, self.layout.bits)])
 
 
 class Assembler:

@@ -11,10 +11,12 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ngram.arrays import Floats, Ints
 from ngram.compiled import lean_kernel
 from ngram.errors import NgramError
+from ngram.intrinsics import address_of, pointer
 from ngram.models.arpa import NEVER
 from ngram.text.decoding import decode_blocks
 from ngram.text.sources import Source
@@ -22,6 +24,8 @@ from ngram.text.sources import Source
 LONGEST_NGRAM = 10
 BLOCK = 1 << 21
 _SEED, _MULTIPLIER = np.uint64(0x243F6A8885A308D3), np.uint64(0x9E3779B97F4A7C15)
+_EACH_BYTE = np.uint64(0x0101010101010101)
+PADDING = b" " * 8  # after a text, which ends its last field and may be read
 _OTHER_FORMATS: dict[bytes | tuple[bytes, ...], str] = {
     b"mmap lm ": "a KenLM binary: use it as a model as it is, or import the ARPA file behind it",
     (b"blmt", b"Qblmt", b"iARPA", b"qARPA"): "in IRSTLM's own format: use `compile-lm --text=yes`",
@@ -91,8 +95,8 @@ class ArpaFile:
         raise NgramError(f"{self.source.name} has no \\end\\ by line {number}: it was cut short")
 
     def parse(self, lines: Lines) -> Parsed:
-        text = np.frombuffer(lines.text, np.uint8)
-        room = np.count_nonzero(text == 10) + 1
+        text = np.frombuffer(lines.text + PADDING, np.uint8)[: -len(PADDING)]
+        room = len(text) // (2 * lines.n + 2) + 2  # little of it is touched
         words, numbers = np.empty((room, lines.n), np.uint64), np.empty((2, room), np.float32)
         spans = np.empty((room, 2), np.int32)
         size, problem = _parse(text, words, numbers, spans)
@@ -148,14 +152,8 @@ def _parse(text: Ints, words: Ints, numbers: Floats, spans: Ints) -> tuple[int, 
     """Fill a row from each line that is not blank. Gives the rows filled, and the first problem."""
     n, row, field, at = words.shape[1], 0, 0, 0
     while at < len(text):
-        start, fingerprint = at, _SEED
-        while at < len(text):
-            byte = text[np.uint64(at)]
-            if byte <= 32 and byte in (32, 9, 10, 13):
-                break
-            fingerprint = (fingerprint ^ np.uint64(byte)) * _MULTIPLIER
-            fingerprint ^= fingerprint >> np.uint64(32)
-            at += 1
+        start = at
+        at, fingerprint = _field(address_of(text), at)
         if at > start:
             if field <= n:
                 spans[row, 0], spans[row, 1], numbers[1, row] = start, at, 0
@@ -168,12 +166,31 @@ def _parse(text: Ints, words: Ints, numbers: Floats, spans: Ints) -> tuple[int, 
                 if np.isnan(value):
                     return row, NOT_A_NUMBER
             field += 1
-        if field and at < len(text) and text[at] == 10:
+        if field and at < len(text) and text[np.uint64(at)] == 10:
             if field <= n:
                 return row, WRONG_FIELDS
             row, field = row + 1, 0
         at += 1
     return row, 0
+
+
+@lean_kernel
+def _field(text: int, at: int) -> tuple[int, np.uint64]:
+    """The end and the fingerprint of the field that begins at `at`, read eight bytes at a time."""
+    fingerprint, one = _SEED, np.uint64(1)
+    while True:
+        eight = pointer(text + at, np.uint64)[0]
+        # The top bit of the first byte that is a space or less (Warren 2013, section 6-1).
+        low = (eight - _EACH_BYTE * np.uint64(33)) & ~eight & _EACH_BYTE * np.uint64(128)
+        size = np.int64(trailing_zeros(low)) >> 3 if low else 8
+        ends = size < 8 and pointer(text + at + size, np.uint8)[0] in (32, 9, 10, 13)
+        size += size < 8 and not ends
+        kept = eight & (one << np.uint64(4 * size) << np.uint64(4 * size)) - one
+        fingerprint = (fingerprint ^ kept) * _MULTIPLIER + np.uint64(size)
+        fingerprint = (fingerprint ^ fingerprint >> np.uint64(32)) * _MULTIPLIER
+        at += size
+        if ends:
+            return at, fingerprint
 
 
 @lean_kernel
@@ -187,14 +204,12 @@ def _number(text: Ints, at: int, end: int) -> float:
         and (text[at] | 32, text[at + 1] | 32, text[at + 2] | 32) == (105, 110, 102)
     ):
         return NEVER
-    value, scale, digits, fraction = 0.0, 1.0, 0, False
-    while at < end and (48 <= text[at] <= 57 or (text[at] == 46 and not fraction)):
-        if text[at] == 46:
-            fraction = True
-        else:
-            value, digits = value * 10 + (text[at] - 48), digits + 1
-            scale *= 10 if fraction else 1
-        at += 1
+    value, scale, digits = 0.0, 1.0, 0
+    for step in (1.0, 10.0):  # before the point, and after it
+        while at < end and 48 <= text[np.uint64(at)] <= 57:
+            value, scale = value * 10 + (text[np.uint64(at)] - 48), scale * step
+            digits, at = digits + 1, at + 1
+        at += step == 1 and at < end and text[np.uint64(at)] == 46
     if at + 1 < end and text[at] | 32 == 101:
         negative, exponent = text[at + 1] == 45, 0.0
         at += 1 + (at + 2 < end and (negative or text[at + 1] == 43))
