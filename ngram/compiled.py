@@ -1,20 +1,27 @@
 """The decorator for loops that NumPy cannot express."""
 
+import atexit
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from types import FunctionType
+from typing import Any, ClassVar, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
 from numba.core.compiler import CompileResult
+from numba.extending import register_jitable
 
+from ngram.budget import Budget
 from ngram.progress import note
 
 LAYOUT = 2  # of what is cached: raise it to have every kernel compiled again
 Function = TypeVar("Function", bound=Callable[..., Any])
+_RUN_TRIAL = "import pkgutil, sys; pkgutil.resolve_name(sys.argv[1])()"
+_INLINED: set[Callable[..., Any]] = set()
 
 
 def kernel(function: Function) -> Function:
@@ -34,6 +41,17 @@ def lean_kernel(function: Function) -> Function:
     return _compile(function, nogil=True, _nrt=False, forceinline=True)
 
 
+def inlined(function: Function) -> Function:
+    """A part of kernels, which allocates nothing and which Python never calls.
+
+    It needs no entry point and no cache of its own, which are most of a small kernel's compilation.
+    """
+    _INLINED.add(function)
+    return cast(
+        Function, register_jitable(error_model="numpy", _nrt=False, forceinline=True)(function)
+    )
+
+
 def brief_kernel(function: Function) -> Function:
     """A lean kernel that ends so soon that releasing the GIL would be much of its time."""
     return _compile(function, _nrt=False)
@@ -42,6 +60,15 @@ def brief_kernel(function: Function) -> Function:
 def entry_point(kernel: Any, *examples: object) -> Any:
     """The kernel for arguments like these, without the 0.1 µs that finding their types takes."""
     return kernel.compile(tuple(map(_type_of, examples)))
+
+
+def compile_elsewhere(name: str, trial: str) -> None:
+    """If anything has to be compiled, have another process compile this kernel meanwhile.
+
+    Numba compiles on one core. `trial` names a function that calls the kernel.
+    """
+    if Budget.of().threads > 1:
+        _CompileNotice.trials[name] = trial
 
 
 def _type_of(value: object) -> Any:
@@ -55,7 +82,7 @@ def _type_of(value: object) -> Any:
 
 
 def _compile(function: Function, **options: bool) -> Function:
-    compiled = numba.njit(error_model="numpy", **options)(function)
+    compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     with suppress(RuntimeError):  # no cache folder is writable: compile in every process
         compiled.enable_caching()
         with suppress(AttributeError):  # Numba's internals have changed: keep its public cache
@@ -81,6 +108,7 @@ class _QuickCache:
 
     def __init__(self, cache: Any, function: Callable[..., Any], allocates: bool) -> None:
         self._cache, self._allocates = cache, allocates
+        self._name = f"{function.__module__}.{function.__name__}"
         index = cache._cache_file
         index._source_stamp = index._source_stamp, _callees_stamps(function.__module__), LAYOUT
 
@@ -88,6 +116,8 @@ class _QuickCache:
         return getattr(self._cache, name)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        if process := _CompileNotice.processes.pop(self._name, None):
+            process.wait()
         try:
             try:
                 if self._allocates:
@@ -113,7 +143,8 @@ def _callees_stamps(module: str) -> list[tuple[str, float]]:
     names, waiting = {module}, [module]
     while waiting:
         for value in list(vars(sys.modules[waiting.pop()]).values()):
-            if type(value).__module__.startswith("numba"):
+            is_inlined = isinstance(value, FunctionType) and value in _INLINED
+            if is_inlined or type(value).__module__.startswith("numba"):
                 home = str(getattr(value, "__module__", ""))
                 if home.startswith("ngram.") and home not in names:
                     names.add(home)
@@ -126,11 +157,21 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     """Says once that the wait is for compilation. A kernel loaded from the cache fires no event."""
 
     told = False
+    trials: ClassVar[dict[str, str]] = {}
+    processes: ClassVar[dict[str, "subprocess.Popen[bytes]"]] = {}
 
     def on_start(self, started: Any) -> None:
         if not self.told and started.data["dispatcher"].py_func.__module__.startswith("ngram"):
             self.told = True
             note("Compiling for this machine. Later runs skip this step.")
+            for name, trial in self.trials.items():
+                command = [sys.executable, "-P", "-c", _RUN_TRIAL, trial]
+                quiet = subprocess.DEVNULL
+                with suppress(OSError):  # then this process compiles it, as it does if that fails
+                    self.processes[name] = subprocess.Popen(
+                        command, stdin=quiet, stdout=quiet, stderr=quiet
+                    )
+                    atexit.register(self.processes[name].kill)
 
     def on_end(self, _: Any) -> None:
         pass

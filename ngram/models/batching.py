@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ngram.arrays import Floats, Ints
 from ngram.budget import Budget
-from ngram.compiled import lean_kernel
+from ngram.compiled import inlined, lean_kernel
 from ngram.errors import NgramError
 from ngram.text.tokenization.tokenizer import check_ids, id_type
 from ngram.threads import in_order
@@ -127,7 +127,7 @@ class SortingMatcher(Matcher):
 _NO_PLACES = np.empty((0, 0), np.int64)
 
 
-@lean_kernel
+@inlined
 def in_range(columns: Ints, vocab: int) -> bool:
     """Whether every id is from 0 to `vocab`."""
     signs = 0

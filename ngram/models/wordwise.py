@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ngram.arrays import Ints
-from ngram.compiled import brief_kernel, entry_point, lean_kernel
+from ngram.compiled import brief_kernel, entry_point, inlined
 from ngram.intrinsics import address_of, pointer
 from ngram.text.tokenization.hashed import WORD_BUCKET, HashedWords, find_key, next_keys, word_key
 
@@ -67,7 +67,7 @@ def bound(kernel: Any, table: Ints, owner: object, *examples: object) -> Callabl
     return call
 
 
-@lean_kernel
+@inlined
 def find_word(table: int, word: bytes) -> int:
     fields, key = pointer(table, np.int64), word_key(address_of(word), len(word))
     return min(
@@ -80,7 +80,7 @@ def _knows(table: int, word: bytes) -> bool:
     return bool(find_word(table, word) != pointer(table, np.int64)[UNKNOWN])
 
 
-@lean_kernel
+@inlined
 def next_words(table: int, at: int, end: int, flags: int, out: int) -> tuple[int, int]:
     """Write the ids of the next words, up to a chunk, and at the text's end that of `</s>`.
 
@@ -99,7 +99,7 @@ def next_words(table: int, at: int, end: int, flags: int, out: int) -> tuple[int
     return count + (1 if flags & EOS else 0), 0
 
 
-@lean_kernel
+@inlined
 def added(total: float, log10_prob: float, flags: int) -> float:
     if flags & AS_KENLM:
         return float(np.float32(total) + np.float32(log10_prob))

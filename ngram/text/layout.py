@@ -9,7 +9,7 @@ import re
 import numpy as np
 
 from ngram.arrays import Floats, Ints
-from ngram.compiled import kernel
+from ngram.compiled import inlined, lean_kernel
 from ngram.text.characters import code_points, text_of
 from ngram.text.paragraphs import SAMPLE, Layout, find_layout, unwrap
 
@@ -23,6 +23,10 @@ SWITCH_COSTS = np.array([1.0, 2.0, 6.0, 24.0])
 FEW_LINES = 30  # too few to measure, if the rest of the text is wrapped too
 _STOPS = code_points(".!?…:—\"'”’»)]_*。！？।؟")
 _LONG_GAP = re.compile(r"\n\n\n\n\n\n\n\n+")  # as is left where boilerplate was
+
+# What is known of a line: GAP is how many line ends follow it. Going forward, STATE is the cheapest
+# so far, and SWITCHES has a bit for each state that switches from that one next.
+START, END, GAP, STATE, SWITCHES, _COLUMNS = range(6)
 
 Section = tuple[int, Layout]  # where it begins
 
@@ -49,10 +53,12 @@ def find_sections(text: str, paragraphs: str = "auto") -> list[Section]:
     if paragraphs != "auto":
         return [(0, find_layout(text, paragraphs))]
     points = code_points(text)
-    lines = _lines(points, (points <= ord("\r")).nonzero()[0])
-    starts, states = lines[:, 0], _line_states(points, lines, _STOPS, WIDTHS, SWITCH_COSTS)
-    if not np.count_nonzero(states) and np.count_nonzero(lines[:, 1] - starts > WIDTHS[-1]):
+    controls = (points <= ord("\r")).nonzero()[0]
+    lines = np.zeros((len(controls) + 1, _COLUMNS), np.int64)
+    size, is_unwrapped = _survey(points, controls, lines, np.zeros((2, _STATES)))
+    if is_unwrapped:
         return [(0, Layout(False))]
+    starts, states = lines[:size, START], lines[:size, STATE]
     firsts = np.flatnonzero(np.diff(states, prepend=-1))
     if len(firsts) < 2:
         return [(0, find_layout(_LONG_GAP.sub("\n\n\n", text[: 8 * SAMPLE])))]
@@ -77,50 +83,49 @@ def find_sections(text: str, paragraphs: str = "auto") -> list[Section]:
     return sections
 
 
-@kernel
-def _line_states(
-    points: Ints, lines: Ints, stops: Ints, widths: Ints, switch_costs: Floats
-) -> Ints:
-    """The state of each line on the cheapest path."""
-    size = len(lines)
-    costs, own = np.zeros(_STATES), np.zeros(_STATES)
-    # For each line: the cheapest state so far, and a bit for each state that switches from it next.
-    cheapest, switches = np.zeros(size, np.int8), np.zeros(size, np.int64)
-    alone = True
+@lean_kernel
+def _survey(points: Ints, controls: Ints, lines: Ints, room: Floats) -> tuple[int, bool]:
+    """Fill in the lines, with the state of each on the cheapest path.
+
+    Gives their number, and whether all are paragraphs, some too long to have been wrapped.
+    """
+    size, costs, own = _lines(points, controls, lines), room[0], room[1]
+    alone, is_long = True, False
     for i in range(size):
-        start, end, gap = lines[i, 0], lines[i, 1], lines[i, 2]
-        stopped = points[end - 1] in stops
-        at = lines[i + 1, 0] if i + 1 < size else len(points)
+        start, end, gap, stopped = lines[i, START], lines[i, END], lines[i, GAP], False
+        for stop in range(len(_STOPS)):
+            stopped |= points[end - 1] == _STOPS[stop]
+        is_long |= end - start > WIDTHS[-1]
+        at = lines[i + 1, START] if i + 1 < size else len(points)
         while at < len(points) and points[at] <= 32:
             at += 1
         lower = at < len(points) and (97 <= points[at] <= 122 or 223 <= points[at] <= 255)
         word = 0
         while at + word < len(points) and points[at + word] > 32 and word < 24:
             word += 1
-        _line_costs(own, widths, end - start, word, gap, stopped, lower, alone and gap > 1)
+        _line_costs(own, end - start, word, gap, stopped, lower, alone and gap > 1)
         best = 0
         for state in range(_STATES):
             costs[state] += own[state]
             best = state if costs[state] < costs[best] else best
-        cheapest[i] = best
+        lines[i, STATE] = best
         place = 0 if gap > 2 else 3 if lower or (gap == 1 and not stopped) else 3 - gap
-        limit = costs[best] + switch_costs[place]
+        limit = costs[best] + SWITCH_COSTS[place]
         for state in range(_STATES):
             if costs[state] > limit:
                 costs[state] = limit
-                switches[i] |= 1 << state
+                lines[i, SWITCHES] |= 1 << state
         alone = gap > 1
-    states = np.zeros(size, np.int64)
-    state = int(cheapest[-1]) if size else 0
+    state = lines[size - 1, STATE] if size else 0
     for i in range(size - 1, -1, -1):
-        states[i] = state = cheapest[i] if switches[i] >> state & 1 else state
-    return states
+        lines[i, STATE] = state = lines[i, STATE] if lines[i, SWITCHES] >> state & 1 else state
+        is_long &= state == 0
+    return size, is_long
 
 
-@kernel
+@inlined
 def _line_costs(
     costs: Floats,
-    widths: Ints,
     length: int,
     next_word: int,
     gap: int,
@@ -132,11 +137,11 @@ def _line_costs(
     broken = lower and not stopped  # in mid-sentence
     costs[0] = 4.5 * broken if gap <= 2 and length >= 20 else 0.0
     costs[0] += gap == 1 and not stopped and not lower
-    for w in range(len(widths)):
-        full = length + 1 + next_word > FULL * widths[w]
+    for w in range(len(WIDTHS)):
+        full = length + 1 + next_word > FULL * WIDTHS[w]
         for parting in range(3):
             spacing = 2 if parting == DOUBLE_SPACED else 1
-            if length > widths[w]:
+            if length > WIDTHS[w]:
                 cost = 0.5 if alone and not broken else 6.0
             elif gap > spacing:
                 cost = 4.5 * broken + 0.5 * (parting == INDENTS)
@@ -149,13 +154,12 @@ def _line_costs(
             costs[1 + 3 * w + parting] = cost
 
 
-@kernel
-def _lines(points: Ints, controls: Ints) -> Ints:
-    """A row for each line that is not blank: its start, its end, and how many line ends follow.
+@inlined
+def _lines(points: Ints, controls: Ints, rows: Ints) -> int:
+    """Begin a row for each line that is not blank, and give their number.
 
     `controls` are the places of the control characters, among which are the line ends.
     """
-    rows = np.empty((len(controls) + 1, 3), np.int64)
     size = start = feeds = returns = 0
     for i in range(len(controls) + 1):
         at = controls[i] if i < len(controls) else len(points)
@@ -166,11 +170,11 @@ def _lines(points: Ints, controls: Ints) -> Ints:
         while end > start and points[end - 1] <= 32:
             end -= 1
         if end > start:
-            rows[size, 0], rows[size, 1] = start, end
+            rows[size, START], rows[size, END] = start, end
             size, feeds, returns = size + 1, 0, 0
         feeds += control == 10
         returns += control == 13
         if size:
-            rows[size - 1, 2] = (feeds or returns) if i < len(controls) else 3
+            rows[size - 1, GAP] = (feeds or returns) if i < len(controls) else 3
         start = at + 1
-    return rows[:size]
+    return size

@@ -8,7 +8,7 @@ import numpy as np
 
 from ngram.arrays import Ints
 from ngram.choices import LAYOUTS
-from ngram.compiled import kernel
+from ngram.compiled import lean_kernel
 from ngram.errors import NgramError
 from ngram.text.characters import INVISIBLE, LETTER, NEWLINE, SPACE, TABLE_SIZE, classes
 
@@ -89,15 +89,23 @@ def unwrap(points: Ints, layout: Layout) -> tuple[Ints, Ints]:
     A wrap becomes one space, or nothing after the hyphen of a compound. Indents, trailing spaces
     and blank lines go.
     """
-    return _unwrap(points, classes(), *layout)
-
-
-@kernel
-def _unwrap(
-    points: Ints, table: Ints, wrapped: bool, short: int, long: int, spacing: int
-) -> tuple[Ints, Ints]:
-    """Copy text, replacing each run of white space that holds a line end: `a \\r\\n b` to `a b`."""
     out, offsets = np.empty(len(points), np.uint32), np.empty(len(points), np.int32)
+    size = _unwrap(points, classes(), out, offsets, *layout)
+    return out[:size], offsets[:size]
+
+
+@lean_kernel
+def _unwrap(
+    points: Ints,
+    table: Ints,
+    out: Ints,
+    offsets: Ints,
+    wrapped: bool,
+    short: int,
+    long: int,
+    spacing: int,
+) -> int:
+    """Copy text, replacing each run of white space that holds a line end: `a \\r\\n b` to `a b`."""
     size = line_start = i = 0
     while i < len(points):
         gap = i
@@ -136,4 +144,4 @@ def _unwrap(
         out[size], offsets[size] = points[i], i
         size += 1
         i += 1
-    return out[:size], offsets[:size]
+    return size

@@ -74,6 +74,13 @@ def given(choices: dict[str, Any]) -> dict[str, Any]:
     return choices | {"paragraphs": None} if source == ParameterSource.DEFAULT else choices
 
 
+def shorten_first_run() -> None:
+    """The model's kernel takes as long to compile as all those that read the text."""
+    from ngram.compiled import compile_elsewhere
+
+    compile_elsewhere("ngram.models.sparse.lookup.match", "ngram.models.sparse.tables:trial")
+
+
 def or_standard_input(paths: tuple[str, ...]) -> tuple[str, ...]:
     if (not paths or "-" in paths) and sys.stdin and sys.stdin.isatty():
         name = click.get_current_context().info_name
@@ -150,6 +157,7 @@ def command(
     if output:
         check_output(output, find_manuscripts([*(paths or "-"), *choices["learn"]]), force)
     view = terminal_view(explain)
+    shorten_first_run()
     if interactive:
         from ngram.book.workflow import open_book
         from ngram_cli.interactive import Dialogue

@@ -7,7 +7,7 @@ import click
 
 from ngram.progress import note
 from ngram_cli import options
-from ngram_cli.commands.proofread import check_options, given, reading_options
+from ngram_cli.commands.proofread import check_options, given, reading_options, shorten_first_run
 
 
 @click.command(short_help="Go through a manuscript's findings in your browser, and fix them.")
@@ -26,6 +26,8 @@ def command(paths: tuple[str, ...], port: int, no_browser: bool, **choices: Any)
     never changed. Each decision is saved as you make it, so you can stop at any time.
     """
     from ngram.review.serving import serve_review
+
+    shorten_first_run()
 
     def announce(address: str) -> None:
         click.echo(address)

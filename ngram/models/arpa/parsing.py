@@ -14,7 +14,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ngram.arrays import Floats, Ints
-from ngram.compiled import lean_kernel
+from ngram.compiled import inlined, lean_kernel
 from ngram.errors import NgramError
 from ngram.intrinsics import address_of, pointer
 from ngram.models.arpa import NEVER
@@ -174,7 +174,7 @@ def _parse(text: Ints, words: Ints, numbers: Floats, spans: Ints) -> tuple[int, 
     return row, 0
 
 
-@lean_kernel
+@inlined
 def _field(text: int, at: int) -> tuple[int, np.uint64]:
     """The end and the fingerprint of the field that begins at `at`, read eight bytes at a time."""
     fingerprint, one = _SEED, np.uint64(1)
@@ -193,7 +193,7 @@ def _field(text: int, at: int) -> tuple[int, np.uint64]:
             return at, fingerprint
 
 
-@lean_kernel
+@inlined
 def _number(text: Ints, at: int, end: int) -> float:
     """A decimal such as `-1.5e-2`, or `-inf` as -99. Anything else, or over 30, is NaN."""
     sign = -1.0 if text[at] == 45 else 1.0

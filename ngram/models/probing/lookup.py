@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ngram.arrays import Floats, Ints
-from ngram.compiled import brief_kernel, lean_kernel
+from ngram.compiled import brief_kernel, inlined, lean_kernel
 from ngram.intrinsics import address_of, on_stack, pointer, prefetch
 from ngram.models import wordwise
 from ngram.models.batching import BLOCK, in_range
@@ -37,27 +37,27 @@ _STATE = wordwise.STATE_BYTES // 8
 _FETCHED_AHEAD = 2  # words of context: few n-grams of new text match with more
 
 
-@lean_kernel
+@inlined
 def _longer(key: int, word: int) -> int:
     """The key of an n-gram with `word` put before it."""
     return int(np.int64(np.uint64(key) * _KEY_FACTOR ^ np.uint64(word + 1) * _WORD_FACTOR))
 
 
-@lean_kernel
+@inlined
 def _section(table: int, k: int) -> tuple[int, int, int]:
     """That of the n-grams with `k` words of context."""
     fields = pointer(table + 8 * (OWN_FIELDS + PER_SECTION * k), np.int64)
     return fields[0], fields[1], fields[2]
 
 
-@lean_kernel
+@inlined
 def _unigram(table: int, word: int) -> int:
     """The address of its probability and backoff."""
     start, buckets, size = _section(table, 0)
     return start + min(word, buckets - 1) * size
 
 
-@lean_kernel
+@inlined
 def _fetch(table: int, k: int, key: int) -> int:
     """Where the search for an n-gram begins, which is prefetched."""
     start, buckets, size = _section(table, k)
@@ -67,19 +67,19 @@ def _fetch(table: int, k: int, key: int) -> int:
     return at
 
 
-@lean_kernel
+@inlined
 def _value(table: int, k: int, key: int, at: int) -> int:
     """The address of the n-gram's probability and backoff, or 0."""
     start, buckets, size = _section(table, k)
     return probe(start, buckets, size, np.uint64(key), at)
 
 
-@lean_kernel
+@inlined
 def _extends_left(value: int) -> bool:
     return bool(pointer(value, np.int32)[0] >= 0)
 
 
-@lean_kernel
+@inlined
 def _lengthen(table: int, k: int, count: int, before: int, work: tuple[int, int]) -> int:
     """Put the word `before` on each search's key, and keep the searches that have such a word."""
     asked, keys = pointer(work[0], np.int64), pointer(work[0] + work[1], np.int64)
@@ -92,7 +92,7 @@ def _lengthen(table: int, k: int, count: int, before: int, work: tuple[int, int]
     return found
 
 
-@lean_kernel
+@inlined
 def _match_block(
     table: int,
     count: int,
@@ -180,7 +180,7 @@ def step(table: int, state: bytearray, word: bytes, next_state: bytearray) -> fl
     return _advance(table, address_of(state), find_word(table, word), address_of(next_state))
 
 
-@lean_kernel
+@inlined
 def _advance(table: int, state: int, token: int, next_state: int) -> float:
     """The token's log10 probability. A state keeps its contexts' backoffs."""
     order = pointer(table, np.int64)[ORDER]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ngram.arrays import Floats, Ints
-from ngram.compiled import kernel
+from ngram.compiled import lean_kernel
 from ngram.counting.discounts import floor_shares
 from ngram.models.arpa import NEVER
 from ngram.models.sparse import lookup
@@ -127,7 +127,10 @@ class _Decoder:
         name = "continuations" if kneser_ney and "continuations" in level else "counts"
         counts = level.read([name, *["dropped"] * (kneser_ney and "dropped" in level)], page)
         discounts = np.array([0, *self._stored.attrs["levels"][k]["discounts"]]) * kneser_ney
-        return _weigh(indptr, counts[name], counts.get("dropped", counts[name][:0]), discounts)
+        weights, backoffs = (np.empty(n, np.float32) for n in (len(counts[name]), len(indptr) - 1))
+        dropped = counts.get("dropped", counts[name][:0])
+        _weigh(indptr, counts[name], dropped, discounts, weights, backoffs)
+        return weights, backoffs
 
     def _unigrams(self, root: LevelSlice) -> _Parts:
         vocab, seen = self._vocab, np.full(self._vocab + 2, -1, np.int8)
@@ -184,13 +187,14 @@ def _guide(indptr: Ints, first: int, tokens: Ints, vocab: int) -> Ints:
     return guide[2:]
 
 
-@kernel
-def _weigh(indptr: Ints, counts: Ints, dropped: Ints, discounts: Floats) -> tuple[Floats, Floats]:
+@lean_kernel
+def _weigh(
+    indptr: Ints, counts: Ints, dropped: Ints, discounts: Floats, weights: Floats, backoffs: Floats
+) -> None:
     """Discounted shares and what is left: counts `[1, 3]`, less 0.5, give 1/8, 5/8 and 1/4.
 
     Chen and Goodman 1998, section 3. With no discount these are the plain count ratios.
     """
-    weights, backoffs = np.empty(len(counts), np.float32), np.empty(len(indptr) - 1, np.float32)
     for row in range(len(backoffs)):
         total = left = float(dropped[row]) if len(dropped) else 0.0
         for i in range(indptr[row], indptr[row + 1]):
@@ -202,4 +206,3 @@ def _weigh(indptr: Ints, counts: Ints, dropped: Ints, discounts: Floats) -> tupl
         for i in range(indptr[row], indptr[row + 1]):
             weights[i] *= share
         backoffs[row] = left * share
-    return weights, backoffs

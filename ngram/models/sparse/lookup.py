@@ -7,7 +7,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ngram.arrays import Floats, Ints
-from ngram.compiled import lean_kernel
+from ngram.compiled import inlined, lean_kernel
 from ngram.intrinsics import WINDOW, address_of, equal_in_window, pointer, prefetch
 from ngram.models.batching import BLOCK, in_range
 from ngram.models.wordwise import OWN_FIELDS, VOCAB
@@ -22,26 +22,26 @@ RULE, ID_SIZE, OFFSET_SIZE, UNIGRAMS, SEEN, FIRST_ROWS, LEVELS = range(OWN_FIELD
 CHILDREN, OLDEST, ROWS, INDICES, WEIGHTS, ROW_GUIDE, ENTRY_GUIDE, ROW_COUNT, PER_LEVEL = range(9)
 
 
-@lean_kernel
+@inlined
 def id_at(array: int, i: int, size: int) -> int:
     """An element of an array of 2 or 4 bytes each."""
     return int(np.int64(pointer(array + i * size, np.uint32)[0]) & (1 << 8 * size) - 1)
 
 
-@lean_kernel
+@inlined
 def _offset_at(array: int, i: int, size: int) -> int:
     """An element of an array of 4 or 8 bytes each."""
     return int(pointer(array + i * size, np.int64)[0] & (0xFFFFFFFF if size == 4 else -1))
 
 
-@lean_kernel
+@inlined
 def children_of(children: int, parent: int, size: int) -> tuple[int, int]:
     """The first of the level's rows that lengthen a row of the level below, and their number."""
     first = _offset_at(children, parent, size)
     return first, _offset_at(children, parent + 1, size) - first
 
 
-@lean_kernel
+@inlined
 def row_at(rows: int, row: int, size: int) -> tuple[int, int, float]:
     """A row's first entry, its number of entries, and its backoff."""
     first, backoff = (
@@ -51,7 +51,7 @@ def row_at(rows: int, row: int, size: int) -> tuple[int, int, float]:
     return first, _offset_at(rows, 2 * row + 2, size) - first, float(backoff[0])
 
 
-@lean_kernel
+@inlined
 def _slot(start: int, size: int, token: int, vocab: int) -> int:
     """Where a row's guide has the token's bucket. The common, low ids have finer buckets."""
     buckets = max((size >> GUIDE_SHIFT) - 1, 0)
@@ -76,20 +76,20 @@ def fill_guide(indptr: Ints, shift: int, tokens: Ints, vocab: int, guide: Ints) 
                 guide[slot + 1] = max(guide[slot + 1], guide[slot])
 
 
-@lean_kernel
+@inlined
 def _guide_slot(start: int, size: int, wanted: int, vocab: int) -> int:
     """As `_slot`, but 0 for a short row, which has no guide."""
     return _slot(start, size, wanted, vocab) & (WINDOW - size) >> 63
 
 
-@lean_kernel
+@inlined
 def _bucket(guide: int, id_size: int, slot: int, start: int, size: int) -> tuple[int, int]:
     """The start and size of the part of a row that its guide points to."""
     first, end = id_at(guide, slot, id_size), id_at(guide, slot + 1, id_size)
     return start + first, end - first + (size & (size - WINDOW - 1) >> 63)
 
 
-@lean_kernel
+@inlined
 def _place(tokens: int, id_size: int, start: int, size: int, wanted: int) -> int:
     """Where `wanted` is among `size` sorted tokens from `start`, or -1."""
     while size > WINDOW:
@@ -104,7 +104,7 @@ def _place(tokens: int, id_size: int, start: int, size: int, wanted: int) -> int
     return int(start + trailing_zeros(found | 1 << WINDOW) | (found - 1) >> 63)
 
 
-@lean_kernel
+@inlined
 def find(table: int, tokens: int, guide: int, start: int, size: int, wanted: int) -> int:
     """One search of a row, from its guide to the token's place or -1."""
     fields = pointer(table, np.int64)
@@ -114,7 +114,7 @@ def find(table: int, tokens: int, guide: int, start: int, size: int, wanted: int
     return _place(tokens, fields[ID_SIZE], start, size, wanted)
 
 
-@lean_kernel
+@inlined
 def _search(
     vocab: int, id_size: int, tokens: int, guide: int, count: int, work: int, room: int
 ) -> None:
@@ -137,7 +137,7 @@ def _search(
         low[j] = _place(tokens, id_size, low[j], size[j], wanted[j])
 
 
-@lean_kernel
+@inlined
 def _keep_found(count: int, asked: int, places: int, kept: int, kept_places: int) -> int:
     """Copy the searches that succeeded. In the searching loop, this would make each one wait."""
     found = 0
@@ -148,7 +148,7 @@ def _keep_found(count: int, asked: int, places: int, kept: int, kept_places: int
     return found
 
 
-@lean_kernel
+@inlined
 def match_block(
     table: int,
     sizes: tuple[Any, Any],

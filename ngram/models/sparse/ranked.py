@@ -7,7 +7,7 @@ merge of its row at each level, and a draw follows that merge only as far as it 
 import numpy as np
 
 from ngram.arrays import Floats, Ints
-from ngram.compiled import lean_kernel
+from ngram.compiled import inlined, lean_kernel
 from ngram.counting.records import distribute
 from ngram.intrinsics import address_of, pointer
 from ngram.models.sparse.lookup import (
@@ -75,14 +75,14 @@ class RankedDraws:
         return drawn
 
 
-@lean_kernel
+@inlined
 def _place(table: int, k: int, spans: Ints, token: int) -> int:
     """The token's entry in the context's row at level `k`, or -1."""
     level = pointer(table + 8 * (LEVELS + PER_LEVEL * k), np.int64)
     return find(table, level[INDICES], level[ENTRY_GUIDE], spans[k, FIRST], spans[k, SIZE], token)
 
 
-@lean_kernel
+@inlined
 def _is_own(table: int, level: int, depth: int, spans: Ints, token: int) -> bool:
     """Whether the token takes its probability from this level, as no higher one has it."""
     is_own = True
@@ -91,7 +91,7 @@ def _is_own(table: int, level: int, depth: int, spans: Ints, token: int) -> bool
     return is_own
 
 
-@lean_kernel
+@inlined
 def _sort_row(
     table: int, k: int, levels: Levels, power: float, kept: Sorted, sorting: tuple[Ints, Ints]
 ) -> float:
@@ -126,12 +126,12 @@ def _sort_row(
     return total + gain
 
 
-@lean_kernel
+@inlined
 def _raised(prob: float, power: float) -> float:
     return prob if power == 1 else float(prob**power)
 
 
-@lean_kernel
+@inlined
 def _rank(
     table: int,
     depth: int,
@@ -163,7 +163,7 @@ def _rank(
     return int(size)
 
 
-@lean_kernel
+@inlined
 def _first_over(sums: Floats, size: int, mass: float) -> int:
     """The first of `sums[:size]` that is over `mass`, or else the last."""
     low, high = 0, size - 1
@@ -173,7 +173,7 @@ def _first_over(sums: Floats, size: int, mass: float) -> int:
     return low
 
 
-@lean_kernel
+@inlined
 def _by_rejection(table: int, depth: int, levels: Levels, kept: Sorted, uniform: float) -> int:
     """Draw from all the rows together until the token is its row's own, or give up with -1.
 
@@ -196,7 +196,7 @@ def _by_rejection(table: int, depth: int, levels: Levels, kept: Sorted, uniform:
     return -1
 
 
-@lean_kernel
+@inlined
 def _open_rows(
     table: int,
     rows: Ints,

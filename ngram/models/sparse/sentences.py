@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ngram.compiled import brief_kernel, lean_kernel
+from ngram.compiled import brief_kernel, inlined
 from ngram.intrinsics import address_of, on_stack, pointer
 from ngram.models import wordwise
 from ngram.models.batching import WORK
@@ -28,13 +28,13 @@ _WORK = WORK * CHUNK
 _LOG10_E = math.log10(math.e)  # the natural logarithm is the quicker
 
 
-@lean_kernel
+@inlined
 def _as_context(token: int, vocab: int) -> int:
     """`<s>` is the boundary. Nothing follows `</s>`, nor the id `vocab`."""
     return vocab if token == BOUNDARY else BOUNDARY if token > vocab else token
 
 
-@lean_kernel
+@inlined
 def _chunk(table: int, count: int, tokens: int, before: int, total: float, flags: int) -> float:
     """Add the log10 probabilities of a chunk's tokens to `total`."""
     probs, fields = on_stack(CHUNK), pointer(table, np.int64)

@@ -37,6 +37,13 @@ class Table(NamedTuple):
     sums: Floats  # of each `STRIDE` weights
 
 
+def trial() -> None:
+    """Ask an empty table nothing, which compiles the kernel that answers batches."""
+    nothing = np.zeros((0, 0), np.int64)
+    matcher = SortingMatcher(lookup.match, np.zeros(lookup.LEVELS, np.int64), 0, Budget.of())
+    matcher.ask(nothing, nothing.ravel(), list)
+
+
 class Opened(NamedTuple):
     """The mapped arrays, the kernels' table of their addresses, and what answers batches."""
 

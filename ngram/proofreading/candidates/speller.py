@@ -1,5 +1,6 @@
 """What may have been meant by a word that the lexicon lacks."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from math import log
@@ -121,20 +122,17 @@ class Speller:
 
     def _near(self, word: str) -> Iterator[Spelling]:
         vocabulary, lexicon = self.vocabulary, self.vocabulary.lexicon
-        if word[0] not in self._by_letter:
-            self._by_letter[word[0]] = vocabulary.starting_with(word[0])
-        near = _within(word, self._by_letter[word[0]], 1 if len(word) < 4 else 2)
+        near = self._listed_within(word, 1 if len(word) < 4 else 2)
         if not near and len(word) >= LONG_WORD:
-            near = _within(word, self._by_letter[word[0]], 3)
+            near = self._listed_within(word, 3)
         near |= dict.fromkeys(self._own.near(word), 1)
         starts = [word[1:], word[1:2] + word[:1] + word[2:]]
         starts += [letter + rest for letter in ascii_lowercase for rest in (word, word[1:])]
         near |= {s: 1 for s in starts if 0 < lexicon.ids.get(s, 0) < lexicon.suggestible}
         near |= dict.fromkeys(self._apostrophes(word), 1)
         near.pop(word, None)
-        alike = [
-            lexicon.words[i] for i in np.flatnonzero((lexicon.sounds == sound_of(word)).any(axis=0))
-        ]
+        by_spelling, by_pronunciation = lexicon.sounds == sound_of(word)
+        alike = [lexicon.words[i] for i in np.flatnonzero(by_spelling | by_pronunciation)]
         alike = list(_within(word, alike, 1 + len(word) // 2))
         farther = sorted(
             (each for each, distance in near.items() if distance > 1),
@@ -150,13 +148,24 @@ class Speller:
             if cost < TOO_FAR and each != word:
                 yield Spelling(ErrorType.MISSPELLING, vocabulary.ids[each], None, cost)
 
+    def _listed_within(self, word: str, distance: int) -> dict[str, int]:
+        """Of the words with its first letter, in order of distance and then of the alphabet."""
+        if word[0] not in self._by_letter:
+            self._by_letter[word[0]] = sorted(self.vocabulary.starting_with(word[0]), key=len)
+        words = self._by_letter[word[0]]
+        first, last = (
+            bisect_left(words, len(word) + n, key=len) for n in (-distance, distance + 1)
+        )
+        found = _within(word, words[first:last], distance)
+        return dict(sorted(found.items(), key=lambda each: each[::-1]))
+
     def _apostrophes(self, word: str) -> list[str]:
         """`didn’t` for `didnt`, `Tirrow’s` for `Tirrows`, and `captain’s` for `captian’s`."""
         vocabulary, base = self.vocabulary, base_of(word)
         forms = [word[:-1] + "’s"] if word.endswith("s") else []
         forms = [form for form in forms if form in vocabulary.ids and "’" not in word]
         if base != word:
-            near = _within(base, self._by_letter[word[0]], 1)
+            near = self._listed_within(base, 1)
             forms += [form for each in near if (form := each + word[len(base) :]) in vocabulary.ids]
         return forms
 

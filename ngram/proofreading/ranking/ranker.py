@@ -1,11 +1,14 @@
 """Ranks candidate edits, and keeps the best at each place."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ngram.arrays import Floats, Ints
+from ngram.budget import Budget
 from ngram.progress import stage
 from ngram.proofreading.analysis.edits import Edits
 from ngram.proofreading.candidates.generate import Candidates
@@ -15,8 +18,9 @@ from ngram.proofreading.findings import KINDS
 from ngram.proofreading.ranking.classifier import Classifier, Inputs
 from ngram.proofreading.ranking.features import Features
 from ngram.proofreading.ranking.weights import TrainedNetworks
+from ngram.threads import Result, in_order
 
-TOKENS_AT_ONCE = 20_000
+TOKENS_AT_ONCE, MOST_THREADS = 20_000, 2
 LEAST_LOG_ODDS = -7.0
 OF_SPELLING = [ErrorType.MISSPELLING, ErrorType.RUN_TOGETHER]
 KIND_OF_TYPE = np.array([list(KINDS).index(error_type.kind) for error_type in ErrorType])
@@ -45,25 +49,38 @@ class Ranking(NamedTuple):
         return dict(zip(self.edits.at[rows].tolist(), rows.tolist(), strict=True))
 
 
-def shortlists(candidates: Candidates, syntax: Classifier) -> Iterator[tuple[Shortlist, Inputs]]:
-    """The candidates worth ranking and their evidence, a stretch of the text at a time."""
+def shortlists(
+    candidates: Candidates, syntax: Classifier, then: Callable[[Shortlist, Inputs], Result]
+) -> Iterator[Result]:
+    """What `then` makes of the candidates worth ranking and their evidence, a stretch at a time.
+
+    Proposing is mostly Python, and the rest mostly NumPy, so other threads take the rest.
+    """
     context = candidates.context
     with stage("Proofreading", len(context.tokens)) as progress:
         screen, features = Screen(context), Features(context, syntax)
-        for start in range(0, len(context.tokens), TOKENS_AT_ONCE):
-            shortlist = screen(candidates.between(start, start + TOKENS_AT_ONCE))
-            yield shortlist, features(shortlist)
-            progress.advance(TOKENS_AT_ONCE)
+
+        def judged(edits: Edits) -> Result:
+            shortlist = screen(edits)
+            return then(shortlist, features(shortlist))
+
+        starts = range(0, len(context.tokens), TOKENS_AT_ONCE)
+        stretches = (candidates.between(start, start + TOKENS_AT_ONCE) for start in starts)
+        threads = min(Budget.of().threads, len(starts), MOST_THREADS)
+        with threadpool_limits(1, "blas") if threads > 1 else nullcontext():
+            for result in in_order(judged, stretches, threads):
+                progress.advance(TOKENS_AT_ONCE)
+                yield result
 
 
 def rank(candidates: Candidates, networks: TrainedNetworks) -> Ranking:
-    parts, columns = [], []
-    for shortlist, inputs in shortlists(candidates, networks.syntax):
+    def judged(shortlist: Shortlist, inputs: Inputs) -> tuple[Edits, Floats]:
         exact, located = networks.ranker(inputs).T
         kept = (located > LEAST_LOG_ODDS) | np.isin(shortlist.edits.error_type, OF_SPELLING)
         ratios = shortlist.edited.total - shortlist.as_written.total
-        parts.append(shortlist.edits.take(kept))
-        columns.append(np.stack([ratios, exact, located])[:, kept])
+        return shortlist.edits.take(kept), np.stack([ratios, exact, located])[:, kept]
+
+    parts, columns = zip(*shortlists(candidates, networks.syntax, judged), strict=True)
     edits = Edits.joined(parts)
     order = np.argsort(edits.at, kind="stable")
     edits, (ratios, exact, located) = edits.take(order), np.hstack(columns)[:, order]

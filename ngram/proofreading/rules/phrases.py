@@ -26,7 +26,7 @@ class Element(NamedTuple):
     """What one token of a pattern may be."""
 
     words: frozenset[str]
-    parts: Part
+    parts: int  # `Part` flags
     classes: frozenset[str]  # NAME, ~, ^ and $
     negated: bool
 
@@ -66,12 +66,13 @@ def patterns() -> dict[str, list[tuple[int, Pattern]]]:
 def _element(written: str) -> Element:
     names = set(written.removeprefix("!").split("/"))
     parts, classes = names & Part.__members__.keys(), names & {"NAME", "~", "^", "$"}
-    flags = Part(sum(Part[name] for name in parts))
+    flags = sum(Part[name].value for name in parts)
     return Element(frozenset(names - parts - classes), flags, frozenset(classes), written[0] == "!")
 
 
 def check(context: Context) -> Iterator[Detection]:
-    tokens, parts = context.tokens, context.tokens.entry("parts")
+    tokens, words = context.tokens, context.vocabulary.words
+    ids, parts = tokens.word.tolist(), tokens.entry("parts").tolist()
     classes = {
         "NAME": context.is_name & (context.classes == NAME),
         "~": tokens.is_word,
@@ -80,14 +81,17 @@ def check(context: Context) -> Iterator[Detection]:
     }
 
     def fits(element: Element, token: int) -> bool:
-        found = tokens.folded(token) in element.words or parts[token] & element.parts.value
-        return (
-            bool(found or any(classes[name][token] for name in element.classes)) != element.negated
-        )
+        found = words[ids[token]] in element.words or parts[token] & element.parts
+        for name in element.classes:
+            found = found or classes[name][token]
+        return bool(found) != element.negated
 
     for at in marked(tokens.among(" ".join(patterns())) & context.prose):
         for anchor, pattern in patterns()[tokens.folded(at)]:
-            if all(fits(each, i) for i, each in enumerate(pattern.elements, at - anchor)):
+            for i, each in enumerate(pattern.elements, at - anchor):
+                if i != at and not fits(each, i):
+                    break
+            else:
                 yield from _detected(context, pattern, at - anchor + pattern.flagged)
 
 

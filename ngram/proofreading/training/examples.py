@@ -16,6 +16,7 @@ from ngram.proofreading.analysis.edits import NONE, Edits, Patch, patch_of
 from ngram.proofreading.analysis.tokens import Tokens, after, before, last_of
 from ngram.proofreading.analysis.vocabulary import Vocabulary
 from ngram.proofreading.candidates.generate import Candidates
+from ngram.proofreading.candidates.screening import Shortlist
 from ngram.proofreading.english.edit_costs import VOWEL, edit_cost
 from ngram.proofreading.ranking.classifier import Classifier, Inputs
 from ngram.proofreading.ranking.ranker import shortlists
@@ -70,9 +71,14 @@ def ranker_examples(
     text, errors = inject_errors(clean, choose.choice(RATES), choose.getrandbits(32))
     text, errors = _with_habits(text, errors, choose)
     context = read(text, model)
-    for shortlist, inputs in shortlists(Candidates(context), syntax):
+
+    def labelled(shortlist: Shortlist, inputs: Inputs) -> Examples:
         targets = _targets(context.tokens, shortlist.edits, errors)
-        yield Examples(Inputs(inputs.numbers.astype(np.float16, order="C"), inputs.labels), targets)
+        return Examples(
+            Inputs(inputs.numbers.astype(np.float16, order="C"), inputs.labels), targets
+        )
+
+    return shortlists(Candidates(context), syntax, labelled)
 
 
 def _with_habits(

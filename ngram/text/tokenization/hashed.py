@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngram.arrays import Ints
-from ngram.compiled import lean_kernel
+from ngram.compiled import inlined, lean_kernel
 from ngram.intrinsics import address_of, pointer, prefetch
 from ngram.text.characters import text_of
 from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer, WordTokenizer
@@ -65,7 +65,7 @@ class HashedWordTokenizer(WordTokenizer):
         return ids.astype(np.uint32)
 
 
-@lean_kernel
+@inlined
 def word_key(address: int, size: int) -> np.uint64:
     """The key of the `size` bytes at `address`."""
     key = np.uint64(size) * _MURMUR
@@ -87,13 +87,13 @@ def word_key(address: int, size: int) -> np.uint64:
     return np.uint64(key ^ key >> _SHIFT)
 
 
-@lean_kernel
+@inlined
 def first_bucket(table: int, buckets: int, size: int, key: np.uint64) -> int:
     """The address where the search for a key begins, in a table with buckets of `size` bytes."""
     return int(table + np.int64(key % np.uint64(buckets)) * size)
 
 
-@lean_kernel
+@inlined
 def probe(table: int, buckets: int, size: int, key: np.uint64, at: int) -> int:
     """The address of the key's value, or 0. It ends even in a damaged table that is full."""
     for _ in range(buckets):
@@ -106,20 +106,20 @@ def probe(table: int, buckets: int, size: int, key: np.uint64, at: int) -> int:
     return 0
 
 
-@lean_kernel
+@inlined
 def find_key(table: int, buckets: int, key: np.uint64, unknown: int) -> int:
     """The id of the word that has this key."""
     value = probe(table, buckets, WORD_BUCKET, key, first_bucket(table, buckets, WORD_BUCKET, key))
     return int(np.int64(pointer(value, np.uint32)[0])) if value else unknown
 
 
-@lean_kernel
+@inlined
 def _is_space(at: int, spaces: int) -> bool:
     byte = np.int64(pointer(at, np.uint8)[0])
     return bool(byte <= 32 and spaces >> byte & 1)
 
 
-@lean_kernel
+@inlined
 def next_keys(
     table: int, buckets: int, at: int, end: int, spaces: int, keys: int, most: int
 ) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from itertools import pairwise
 import numpy as np
 
 from ngram.arrays import Ints
-from ngram.compiled import kernel, lean_kernel
+from ngram.compiled import inlined, kernel, lean_kernel
 from ngram.text.characters import (
     COMBINING,
     DASH,
@@ -172,7 +172,7 @@ def _sums_before(values: Ints) -> Ints:
     return np.cumulative_sum(values, dtype=np.int64, include_initial=True)
 
 
-@lean_kernel
+@inlined
 def _kind(points: Ints, table: Ints, i: int) -> int:
     """The class of `points[i]`, with spaces beyond the end."""
     return (
@@ -182,7 +182,7 @@ def _kind(points: Ints, table: Ints, i: int) -> int:
     )
 
 
-@lean_kernel
+@inlined
 def _visible(points: Ints, table: Ints, i: int) -> int:
     """The first place from `i` that holds neither an invisible character nor an underscore."""
     while INVISIBLE <= _kind(points, table, i) <= UNDERSCORE:
@@ -190,7 +190,7 @@ def _visible(points: Ints, table: Ints, i: int) -> int:
     return i
 
 
-@lean_kernel
+@inlined
 def _mark(
     points: Ints, table: Ints, i: int, spaced: bool, previous: int, quoting: bool
 ) -> tuple[int, int, int]:
@@ -226,7 +226,7 @@ def _mark(
     return point, kind, end
 
 
-@lean_kernel
+@inlined
 def _spell(out: Ints, at: int, fingerprint: np.uint64, point: int) -> tuple[int, np.uint64]:
     """Add a character to a spelling, and give the next place and the fingerprint so far."""
     out[np.uint64(at)] = point
@@ -325,7 +325,7 @@ def split_into(points: Ints, table: Ints, ready: bool, room: Room) -> tuple[int,
     return count, distinct
 
 
-@lean_kernel
+@inlined
 def _slot(slots: Ints, fingerprints: Ints, fingerprint: np.uint64) -> np.uint64:
     """Where the fingerprint is in an open-addressed table, or the free slot where it belongs."""
     mask = np.uint64(len(slots) - 1)

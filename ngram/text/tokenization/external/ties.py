@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ngram.arrays import Floats, Ints
-from ngram.compiled import kernel, lean_kernel
+from ngram.compiled import inlined, kernel
 from ngram.text.ragged import take_rows
 
 # Each addition errs by 2^-24 of the total. Two splits are compared, both alone and in the line.
@@ -48,7 +48,7 @@ class Ties:
         return limits
 
 
-@lean_kernel
+@inlined
 def _slot(keys: Ints, key: np.uint64) -> int:
     slot = np.int64(key >> _SLOT_SHIFT) & (len(keys) - 1)
     while keys[slot] and keys[slot] != key:
@@ -56,7 +56,7 @@ def _slot(keys: Ints, key: np.uint64) -> int:
     return int(slot)
 
 
-@lean_kernel
+@inlined
 def _longer(key: np.uint64, point: int) -> np.uint64:
     return np.uint64((key ^ key >> _SLOT_SHIFT ^ np.uint64(point)) * _MULTIPLIER)
 
