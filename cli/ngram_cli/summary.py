@@ -9,6 +9,7 @@ from ngram.budget import show_size
 from ngram.models.description import info
 from ngram.text.printable import printable
 
+LEAST_VOCAB, LEAST_TOKENS = 500, 1_000_000
 RUNS = ("single tokens", "pairs", "triples", "runs of 4", "runs of 5", "runs of 6", "runs of 7")
 
 
@@ -57,7 +58,13 @@ def show_built(path: str | None) -> None:
     about = info(path)
     for line in describe({key: value for key, value in about.items() if key != "format"}):
         click.echo(line)
-    folds_prose = about["tokenizer"] in ("bpe", "unigram", "char")
-    use, text = ("proofread", "draft.txt") if folds_prose else ("score", "text.txt")
+    folds_prose = about["tokenizer"] in ("bpe", "unigram")
+    # A list of names, a few pages or a model with no context cannot help the proofreader.
+    helps = (
+        folds_prose
+        and about["vocab"] >= LEAST_VOCAB
+        and (about.get("tokens") or LEAST_TOKENS) >= LEAST_TOKENS
+    )
+    use, text = ("proofread", "draft.txt") if helps and about["order"] else ("score", "text.txt")
     click.echo(f"\n{use.capitalize()} with it:")
     click.echo(printable(f"  ngram {use} --model {shlex.quote(about['path'])} {text}"))

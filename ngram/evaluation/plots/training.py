@@ -7,12 +7,13 @@ from matplotlib.axes import Axes
 
 from ngram.arrays import Floats
 from ngram.evaluation.plots.canvas import COLOURS, picture
-from ngram.models.mlp.training import SWEEP_WINDOW, Sweep, Training
+from ngram.models.mlp.training import Sweep, Training
 from ngram.text.characters import GLUE_MARK, SPACE_MARK
 from ngram.text.printable import printable
 from ngram.text.tokenization.tokenizer import BOUNDARY
 
 MOST_POINTS = 4000
+LEAST_GAIN = 0.01  # nats: the height of a sweep in which nothing was learnt
 MOST_TOKENS = 120  # the commonest: more would hide one another
 
 
@@ -43,12 +44,19 @@ def _losses(axes: Axes, places: Floats, losses: Floats, window: int) -> None:
 
 
 def _sweep(axes: Axes, sweep: Sweep) -> None:
-    _losses(axes, sweep.rates, sweep.losses, SWEEP_WINDOW)
-    axes.axvline(sweep.best, color=COLOURS[1], ls="--", label=f"suggested: {sweep.best:.2g}")
-    axes.set(xscale="log", xlabel="learning rate", title="Learning-rate sweep")
-    axes.set_ylim(0.9 * np.nanmin(sweep.losses), 1.5 * sweep.losses[0])
+    gain = max(sweep.start - float(np.nanmin(sweep.losses)), LEAST_GAIN)
+    top = sweep.start + 0.6 * gain
+    worse = ~(sweep.losses < top)
+    axes.plot(sweep.rates, np.where(worse, top, sweep.losses), "o-", color=COLOURS[0])
+    if worse.any():
+        places = sweep.rates[worse], np.full(worse.sum(), top)
+        axes.plot(*places, "^", color=COLOURS[1], ms=11, label="higher still, or diverged")
+    axes.axhline(sweep.start, color=COLOURS[7], ls=":", label="before training")
+    axes.axvline(sweep.best, color=COLOURS[2], ls="--", label=f"suggested: {sweep.best:.2g}")
+    axes.set(xscale="log", xlabel="learning rate", title="Too low learns little; too high diverges")
+    axes.set_ylabel(f"loss after {sweep.steps:,} steps, nats an example")
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.legend()
+    axes.legend(loc="lower left")
 
 
 def _embeddings(axes: Axes, trained: Training) -> None:

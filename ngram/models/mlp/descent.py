@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from ngram.arrays import Floats, Ints
 from ngram.models.base import within_paragraph
 from ngram.models.mlp.network import Network
-from ngram.models.mlp.optimizers import Optimizer, schedule
+from ngram.models.mlp.optimizers import Optimizer
 from ngram.progress import stage
 from ngram.text.tokenization.tokenizer import BOUNDARY
 
@@ -26,9 +26,6 @@ class Descent:
     batch: int
     weight_decay: float = 0.0
     dropout: float = 0.0
-
-    def schedule(self, rate: float, steps: int) -> Floats:
-        return schedule(self.optimizer, rate, steps)
 
     def run(
         self, network: Network, tokens: Ints, rates: Floats, rng: np.random.Generator

@@ -1,5 +1,6 @@
 """From text to a trained, stored MLP."""
 
+from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from ngram.models.mlp.classes import Classes
 from ngram.models.mlp.descent import Descent
 from ngram.models.mlp.model import MlpModel
 from ngram.models.mlp.network import Network
+from ngram.models.mlp.optimizers import schedule
 from ngram.models.mlp.recipe import Recipe
 from ngram.models.mlp.splits import Splits, split_paragraphs
 from ngram.models.views.library_ids import public
@@ -23,18 +25,23 @@ from ngram.progress import note, stage
 from ngram.storage.output import claim
 from ngram.text.tokenization.tokenizer import Tokenizer
 
-SWEEP_STEPS = 1000
-SWEEP_EXPONENTS = {"sgd": (-3, 1), "adam": (-4, 0)}  # far enough to see the loss turn up
-SWEEP_WINDOW = 100  # losses averaged, since one minibatch's is mostly noise
+SWEEP_EXPONENTS = {"sgd": (-3, 1), "adam": (-5, 0)}  # far enough to see the loss rise both ways
+RATES_A_DECADE = 3
+SWEEP_EXAMPLES, SWEEP_STEPS = 1 << 17, (64, 2000)  # for each rate, in so few to so many steps
+NEARLY_BEST = 0.95  # of the greatest gain: a long run does better at the lowest rate that has it
+SWEEP_MEASURED = 1 << 14
+LAST_STEPS = 100  # whose losses are averaged, since one minibatch's is mostly noise
 MOST_MEASURED = 1 << 19  # examples of a split that its loss is measured on
 
 
 class Sweep(NamedTuple):
-    """The loss at each step of a short run whose learning rate rises, and the rate to use."""
+    """The loss after so many `steps` at each rate, the rate to use, and the loss at the `start`."""
 
     rates: Floats
     losses: Floats
     best: float
+    start: float
+    steps: int
 
 
 @dataclass(frozen=True)
@@ -92,26 +99,38 @@ def train_mlp(
 def fit(tokenizer: Tokenizer, tokens: Ints, recipe: Recipe) -> tuple[MlpModel, Floats]:
     """A model of all of `tokens`, in memory, and each minibatch's loss."""
     recipe = recipe.completed(tokenizer.vocab, len(tokens))
-    descent = _descent(recipe)
-    rates = descent.schedule(recipe.learning_rate, recipe.steps)
-    network, curve = _run(tokenizer.vocab, tokens, recipe, rates)
+    rates = schedule(recipe.optimizer, recipe.learning_rate, recipe.steps)
+    network, rng = _fresh(tokenizer.vocab, tokens, recipe)
+    curve = _descent(recipe).run(network, tokens, rates, rng)
     # A sound run starts at the unigram model's loss, which is below that of guessing.
-    late = curve[-SWEEP_WINDOW:].mean()
+    late = curve[-LAST_STEPS:].mean()
     if not (late < 2 * np.log(tokenizer.vocab + 1) and np.isfinite(network.parameters).all()):
         raise NgramError(f"training diverged: give a --learning-rate under {rates.max():.2g}")
     return MlpModel(tokenizer, network, {"tokens": len(tokens), **asdict(recipe)}), curve
 
 
 def sweep_rates(tokenizer: Tokenizer, tokens: Ints, recipe: Recipe) -> Sweep:
-    """Agrawal's experiment: a thousand steps at rates that rise by a constant factor.
+    """A short run at each of many rates, all from the same weights and on the same minibatches.
 
-    The loss bottoms out only once the rate is too high to keep, so the best is a third of that.
+    Agrawal raises the rate during one run. There each loss also shows what earlier steps learnt
+    and how hard its minibatch was, which hides the rate's own effect.
     """
-    rates = np.logspace(*SWEEP_EXPONENTS[recipe.optimizer], SWEEP_STEPS)
-    losses = _run(tokenizer.vocab, tokens, recipe.completed(tokenizer.vocab, len(tokens)), rates)[1]
-    means = np.convolve(losses, np.ones(SWEEP_WINDOW), "valid")
-    lowest = int(np.argmin(np.nan_to_num(means, nan=np.inf))) + SWEEP_WINDOW // 2
-    return Sweep(rates, losses, float(rates[lowest]) / 3)
+    recipe, sample = recipe.completed(tokenizer.vocab, len(tokens)), tokens[:SWEEP_MEASURED]
+    low, high = SWEEP_EXPONENTS[recipe.optimizer]
+    rates = np.logspace(low, high, RATES_A_DECADE * (high - low) + 1)
+    steps = int(np.clip(SWEEP_EXAMPLES // recipe.batch, *SWEEP_STEPS))
+    network, rng = _fresh(tokenizer.vocab, tokens, recipe)
+    model, first, losses = MlpModel(tokenizer, network, {}), network.parameters.copy(), []
+    start = mean_loss(model, sample)
+    with stage("Trying learning rates", len(rates)) as progress, np.errstate(all="ignore"):
+        for rate in rates:
+            network.parameters[:] = first
+            _descent(recipe).run(network, tokens, np.full(steps, rate), deepcopy(rng))
+            losses.append(mean_loss(model, sample))
+            progress.advance()
+    gains = np.nan_to_num(start - np.array(losses), nan=-np.inf)
+    best = rates[np.argmax(gains >= NEARLY_BEST * gains.max())]
+    return Sweep(rates, np.array(losses), float(best), start, steps)
 
 
 def mean_loss(model: Model, tokens: Ints) -> float:
@@ -125,7 +144,8 @@ def _descent(recipe: Recipe) -> Descent:
     return Descent(recipe.optimizer, recipe.batch, recipe.weight_decay or 0, recipe.dropout or 0)
 
 
-def _run(vocab: int, tokens: Ints, recipe: Recipe, rates: Floats) -> tuple[Network, Floats]:
+def _fresh(vocab: int, tokens: Ints, recipe: Recipe) -> tuple[Network, np.random.Generator]:
+    """An untrained network, and the generator that made it."""
     if tokens.max() >= vocab:
         raise NgramError("the text has characters that this tokenizer lacks: train a new one")
     counts, rng = np.zeros(vocab, np.int64), np.random.default_rng(recipe.seed)
@@ -138,4 +158,4 @@ def _run(vocab: int, tokens: Ints, recipe: Recipe, rates: Floats) -> tuple[Netwo
     needed = 16 * (network.size + recipe.batch * widths)
     check_room(needed, f"training an MLP of {network.size:,} parameters")
     network.initialise(counts, rng)
-    return network, _descent(recipe).run(network, tokens, rates, rng)
+    return network, rng
