@@ -1,9 +1,11 @@
 """Renaming a file or folder that another program may have open for a moment."""
 
+import os
 import time
 from pathlib import Path
 
-PAUSES = tuple(0.01 * 2**step for step in range(10))  # seconds: about ten in all
+# Seconds: about ten in all. Other systems rename open files, so there a refusal is final.
+PAUSES = tuple(0.01 * 2**step for step in range(10)) if os.name == "nt" else ()
 
 
 def rename(source: Path, target: Path) -> Path:

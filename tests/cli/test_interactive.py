@@ -109,7 +109,7 @@ def test_a_rename_that_a_virus_scanner_refuses_is_tried_again(tmp_path):
             raise PermissionError(13, "Access is denied")
         rename(*paths)
 
-    with patch.object(os, "replace", scanned):
+    with patch.object(os, "replace", scanned), patch("ngram.renaming.PAUSES", (0, 0, 0)):
         assert command(draft, "-i", input="1\n").exit_code == 0
     assert (refusals, draft.read_text()) == ([], "In the end.")
 
