@@ -10,23 +10,20 @@ from ngram.book.files.dismissals import Dismissals
 from ngram.book.files.lists import read_words
 from ngram.book.files.settings import Settings
 from ngram.book.reading import find_manuscripts, read_book
+from ngram.book.reportable import Reportable
 from ngram.book.review import Chapter, Review, listable_word
-from ngram.book.spans import prose_span, spans_of
+from ngram.book.spans import spans_of
 from ngram.budget import DEFAULT_MEMORY
 from ngram.errors import NgramError
 from ngram.places import PathLike, as_list
 from ngram.progress import note
 from ngram.proofreading.findings import Finding
-from ngram.text.document import Document
-from ngram.text.formats import earlier_review, read_bytes, read_document
-from ngram.text.formats.prose import OBJECT
+from ngram.text.formats import read_document
 from ngram.text.sources import Source
 
 if TYPE_CHECKING:
     from ngram.models.base import Model
     from ngram.proofreading.proofreader import Proofreader
-
-_BESIDE_OBJECT = 3  # characters: a space and a mark or two
 
 
 def proofread(
@@ -73,8 +70,8 @@ def proofread(
         group = [chapters[number] for number in numbers]
         found = proofreader_for(group, memory).check([chapter.document for chapter in group])
         for number, chapter, findings in zip(numbers, group, found, strict=True):
-            lists = lists_of(chapter.folder)
-            kept = [f for f in reportable(chapter, findings) if not lists.settle(chapter, f)]
+            lists, reportable = lists_of(chapter.folder), Reportable(chapter).among(findings)
+            kept = [f for f in reportable if not lists.settle(chapter, f)]
             chapters[number] = replace(chapter, findings=kept)
     return replace(book, chapters=chapters)
 
@@ -167,23 +164,3 @@ def model_of(settings: Settings, memory: str | int = DEFAULT_MEMORY) -> "Model":
     if isinstance(model, Model) and smoothing in (None, getattr(model, "smoothing", None)):
         return model
     return load(model, smoothing=smoothing, memory=memory)
-
-
-def reportable(chapter: Chapter, findings: Iterable[Finding]) -> list[Finding]:
-    """The findings less those that are due to inline code or a picture, which are not read, and
-    those that the writer has rejected in this reviewed Word file."""
-    kept, source = list(findings), chapter.source
-    if OBJECT in chapter.document.text:
-        kept = [finding for finding in kept if not _touches_object(chapter.document, finding)]
-    if kept and chapter.format == "docx":
-        spans = [(finding.start, finding.end) for finding in kept]
-        earlier = earlier_review(chapter.file_name, read_bytes(source), spans)
-        kept = [f for f, status in zip(kept, earlier, strict=True) if status != "dismissed"]
-    return kept
-
-
-def _touches_object(document: Document, finding: Finding) -> bool:
-    start, end = prose_span(document, finding)
-    reach = 0 if finding.kind in ("spelling", "name") else _BESIDE_OBJECT
-    before = document.text[max(start - reach, 0) : start].rpartition("\n")[2]
-    return OBJECT in before + document.text[start : end + reach].partition("\n")[0]

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ngram.book.checking import checked_together, proofreader_for, reportable
+from ngram.book.checking import checked_together, proofreader_for
+from ngram.book.reportable import Reportable
 from ngram.book.review import Chapter, listable_word
 from ngram.proofreading.findings import Finding
 from ngram.text.document import Document
@@ -29,18 +30,21 @@ def check_in_steps(chapters: Sequence[Chapter], memory: str | int, parts: bool) 
     default check of the whole, then from the thorough check of each part.
     """
     found: Found = [[] for _ in chapters]
-    groups = list(checked_together(chapters))
+    groups, reportable = list(checked_together(chapters)), list(map(Reportable, chapters))
     if parts:
         quick = [replace(c, settings=replace(c.settings, thorough=False)) for c in chapters]
         for numbers in groups:
-            yield from _check(quick, numbers, found, memory, QUICK_PART, thorough=False)
+            yield from _check(quick, reportable, numbers, found, memory, QUICK_PART, thorough=False)
         groups = [numbers for numbers in groups if chapters[numbers[0]].settings.thorough]
     for numbers in groups:
-        yield from _check(chapters, numbers, found, memory, THOROUGH_PART * parts, thorough=True)
+        yield from _check(
+            chapters, reportable, numbers, found, memory, THOROUGH_PART * parts, thorough=True
+        )
 
 
 def _check(
     chapters: Sequence[Chapter],
+    reportable: Sequence[Reportable],
     numbers: list[int],
     found: Found,
     memory: str | int,
@@ -58,13 +62,13 @@ def _check(
         for (number, _), more in zip(part, results, strict=True):
             # A part alone says little about names, and the default check has judged them already.
             new = [f for f in more if not (thorough and listable_word(f))]
-            found[number] = _joined(found[number], reportable(chapters[number], new))
+            found[number] = _joined(found[number], reportable[number].among(new))
         done += sum(len(excerpt.text) for _, excerpt in part)
         yield Step(found, thorough, done / total)
         if not thorough:  # only thorough scores are kept, so more parts would double the work
             break
     for number, findings in zip(numbers, proofreader.check([*documents.values()]), strict=True):
-        found[number] = reportable(chapters[number], findings)
+        found[number] = reportable[number].among(findings)
     yield Step(found, thorough, 1)
 
 

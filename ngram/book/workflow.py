@@ -51,6 +51,7 @@ class Book:
 
     Dismissals, words and rules turned off go at once to the files beside the manuscript. The
     manuscript itself changes only in `save`. New lists are begun in the folders among `homes`.
+    If the sources have been read already, give their `chapters`.
     """
 
     def __init__(
@@ -59,6 +60,7 @@ class Book:
         options: Mapping[str, Any],
         homes: Iterable[PathLike] = (),
         remember: bool = False,
+        chapters: Sequence[Chapter] = (),
     ) -> None:
         self._sources, self._options, self._remember = sources, dict(options), remember
         self._memory = self._options.pop("memory", DEFAULT_MEMORY)
@@ -68,9 +70,11 @@ class Book:
         self._places: dict[str, tuple[Revision, Span]] = {}
         self._listing: list[BookFinding] | None = None
         self._unplaced: list[Fix] = []
-        self._ignored: set[str] = set()
+        self._ignored: dict[Path | None, set[str]] = {}  # rules and kinds, by folder
         self._checks = 0
         self.errors: Sequence[str] = ()
+        if chapters:
+            self._revise(chapters)
 
     @property
     def chapters(self) -> list[Chapter]:
@@ -163,7 +167,7 @@ class Book:
                     self._decisions.restore(folder, places)
                     if word := listable_word(finding):
                         self._decisions.remove_word(folder, word)
-                    for name in self._ignored & {finding.rule, finding.kind}:
+                    for name in self._ignored_in(folder) & {finding.rule, finding.kind}:
                         self._set_ignored(name, False)
                 self._set_fixes(revision, dict.fromkeys(spans))
 
@@ -178,11 +182,17 @@ class Book:
         for _ in self.check_in_steps(parts=False, **options):
             pass
 
-    def check_in_steps(self, parts: bool = True, **options: Any) -> Iterator[Step]:
-        """As `check`, but `findings` grows with each step. A later check ends this one early."""
+    def check_in_steps(
+        self, parts: bool = True, *, just_read: bool = False, **options: Any
+    ) -> Iterator[Step]:
+        """As `check`, but `findings` grows with each step. A later check ends this one early.
+
+        Files that were `just_read` are read again only if options are given.
+        """
         with self._lock:
             self._checks = mine = self._checks + 1
-            self.read(**options)
+            if options or not just_read:
+                self.read(**options)
         yield Step([], False, 0)
         for step in check_in_steps(self.chapters, self._memory, parts):
             with self._lock:
@@ -226,6 +236,7 @@ class Book:
         old = {revision.chapter.source.name: revision for revision in self._revisions}
         stored = fixes.stored_fixes(chapters) if self._remember else []
         self._unplaced, self._revisions = fixes.from_other_files(chapters, stored), []
+        self._ignored = {chapter.folder: set(chapter.settings.ignore) for chapter in chapters}
         for chapter in chapters:
             revision = old.get(chapter.source.name)
             if revision and revision.has_text_of(chapter):
@@ -260,7 +271,11 @@ class Book:
     def _with_status(self) -> Iterator[BookFinding]:
         lists_of = cache(Lists)
         for revision in self._revisions:
-            yield from revision.with_status(lists_of(revision.chapter.folder), self._ignored)
+            folder = revision.chapter.folder
+            yield from revision.with_status(lists_of(folder), self._ignored_in(folder))
+
+    def _ignored_in(self, folder: Path | None) -> set[str]:
+        return self._ignored.setdefault(folder, set())
 
     def _find(self, chosen: Chosen) -> list[BookFinding]:
         found = []
@@ -314,10 +329,16 @@ class Book:
         self._decisions.on_undo(lambda: put(before))
 
     def _set_ignored(self, name: str, ignored: bool) -> Path | None:
-        paths = [self._decisions.set_ignored(folder, name, ignored) for folder in self._folders()]
-        before = self._ignored
-        self._ignored = before | {name} if ignored else before - {name}
-        self._decisions.on_undo(lambda: setattr(self, "_ignored", before))
+        folders = self._folders()
+        paths = [self._decisions.set_ignored(folder, name, ignored) for folder in folders]
+        changed = [folder for folder in folders if (name in self._ignored_in(folder)) != ignored]
+
+        def put(is_ignored: bool) -> None:
+            for names in map(self._ignored_in, changed):
+                (names.add if is_ignored else names.discard)(name)
+
+        put(ignored)
+        self._decisions.on_undo(lambda: put(not ignored))
         return next(iter(paths), None)
 
 

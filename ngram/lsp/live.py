@@ -9,6 +9,7 @@ from pathlib import Path
 from ngram.book import checking
 from ngram.book.files.lists import folder_of, read_words
 from ngram.book.files.settings import Settings, read_settings, settings_file
+from ngram.book.reportable import Reportable
 from ngram.book.review import Chapter
 from ngram.book.workflow import Book
 from ngram.errors import NgramError
@@ -71,7 +72,7 @@ class LiveBook(Book):
         findings = self._session.check(document)
         if self._verdicts:
             findings = list(_merged(document, findings, self._verdicts))
-        self._begin_with(replace(chapter, findings=checking.reportable(chapter, findings)))
+        self._begin_with(replace(chapter, findings=Reportable(chapter).among(findings)))
 
     def _read_setup(self) -> tuple[Settings, set[str]]:
         settings = read_settings(settings_file(self._folder)).overridden(model=self._model)

@@ -7,13 +7,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from ngram.book.correcting import Original
 from ngram.book.review import Chapter
 from ngram.book.workflow import Book
 from ngram.errors import NgramError
 from ngram.reports.places import Places
 from ngram.reports.wording import sentence_of, title_of
-from ngram.text.formats import ARCHIVES
+from ngram.text.formats import ARCHIVES, read_bytes
 from ngram.text.printable import printable
 
 
@@ -78,7 +77,7 @@ def _tracked(book: Book, number: int) -> bytes:
     chapters, everything = book.snapshot()
     findings = [finding for finding in everything if finding.chapter == number]
     return tracked_copy(
-        Original(chapters[number]).data,
+        read_bytes(chapters[number].source),
         chapters[number].document,
         [(f, f.fix) for f in findings if f.status in ("fixed", "open")],
         dismissed=[f for f in findings if f.status == "dismissed"],

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ngram.book import checking
@@ -44,14 +44,16 @@ class ReviewSession(logging.Handler):
         with self._lock:
             self.book = book
             self.version += 1
-            self.check({})
+            self.check({}, just_read=True)
 
     def opened(self) -> Book:
         if self.book is None:
             raise NgramError("no manuscript is open")
         return self.book
 
-    def check(self, options: Mapping[str, Any], may_download: bool = False) -> None:
+    def check(
+        self, options: Mapping[str, Any], may_download: bool = False, just_read: bool = False
+    ) -> None:
         """Check again in the background. A download waits until the writer has agreed to it."""
         with self._lock:
             book, options, is_switch = self.opened(), dict(options), [*options] == ["thorough"]
@@ -72,13 +74,12 @@ class ReviewSession(logging.Handler):
             self._is_thorough = options.get("thorough", was_thorough)
             self._checks += 1
             self.step, self.heartbeat = Step([], False, 0), ""
-            work = (book, options, self._checks)
+            work = (book.check_in_steps(just_read=just_read, **options), self._checks)
             threading.Thread(target=self._run, args=work, daemon=True).start()
 
-    def _run(self, book: Book, options: dict[str, Any], number: int) -> None:
+    def _run(self, steps: Iterator[Step], number: int) -> None:
         error = ""
         try:
-            steps = book.check_in_steps(**options)
             with self._lock:  # checks that are asked for in quick succession read in that order
                 step = next(steps) if number == self._checks else None
             while step:

@@ -155,6 +155,16 @@ def test_turning_a_rule_off_keeps_the_settings_file_as_it_was_written(draft):
     assert settings.read_bytes() == before and len(book.findings) == 6
 
 
+def test_a_rule_that_is_turned_on_again_by_hand_is_reported_in_that_folder(tmp_path):
+    book = open_book([write(tmp_path / name / "a.txt", "In teh end.") for name in "AB"])
+    book.ignore("misspelling")
+    book.check()
+    assert [finding.status for finding in book.all_findings] == ["ignored", "ignored"]
+    (tmp_path / "A/ngram.toml").unlink()
+    book.check()
+    assert [finding.status for finding in book.all_findings] == ["open", "ignored"]
+
+
 def test_every_format_is_corrected_in_its_own(tmp_path):
     for name, data in in_every_format(["In teh café.", "A lot of of them."]).items():
         book = open_book(write(tmp_path / name, data))

@@ -5,32 +5,41 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 import zipfile
+from unittest.mock import patch
 
 import httpx
 import pytest
 
 from book.stand_in import proofread, write
+from ngram.book import stepwise
+from ngram.reports.docx.copies import reviewed_copy
 from ngram.review import app
+from ngram.text.formats.docx.reading import WordText
 from review.served import served
-from text.formats.samples import in_every_format, read
+from text.formats.samples import in_every_format, paragraph, read, word_file
 
 PROGRAM = [sys.executable, "-c", "from ngram_cli.main import main; main()", "review"]
+# One for all requests: each new client spends longer on loading certificates than on asking.
+client = httpx.Client(
+    trust_env=False, timeout=180, limits=httpx.Limits(max_keepalive_connections=0)
+)
 
 
 def call(address, name, **asked):
-    return httpx.post(f"{address}api/{name}", json=asked, trust_env=False, timeout=180)
+    return client.post(f"{address}api/{name}", json=asked)
 
 
 def checked(address):
     while (state := call(address, "state").json())["progress"]:
-        pass
+        time.sleep(0.01)  # or these requests would take the processor from the check
     return state
 
 
 def drop(address, name, data):
-    asked = {"params": {"name": name, "first": ""}, "content": data, "trust_env": False}
-    sent = httpx.post(f"{address}api/upload", **asked)
+    asked = {"params": {"name": name, "first": ""}, "content": data}
+    sent = client.post(f"{address}api/upload", **asked)
     return call(address, "open") if sent.is_success else sent
 
 
@@ -50,10 +59,10 @@ def test_only_the_page_itself_is_answered(tmp_path):
             ("/token/api/state", {"Origin": "http://127.0.0.1:1"}, 403),
             ("/token/api/state", {"Origin": "null"}, 403),
         ]:
-            answer = httpx.post(origin + path, json={}, headers=headers, trust_env=False)
+            answer = client.post(origin + path, json={}, headers=headers)
             assert (answer.status_code, "a.txt" in answer.text) == (status, status == 200), headers
             assert "default-src 'none'" in answer.headers["Content-Security-Policy"]
-        assert httpx.get(f"{address}app.py", trust_env=False).status_code == 404
+        assert client.get(f"{address}app.py").status_code == 404
 
 
 def test_each_format_comes_back_corrected_in_its_own(tmp_path, monkeypatch):
@@ -138,3 +147,22 @@ def test_the_command_refuses_plainly(ngram_cli, fault):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         arguments = ["--port", taken.getsockname()[1]] if fault == "port" else ["missing.txt"]
         assert fault in ngram_cli("review", "--no-browser", *arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("reviewed", [False, True])
+def test_a_word_file_is_parsed_once_for_each_job(tmp_path, monkeypatch, reviewed):
+    draft = write(tmp_path / "a.docx", word_file(*[paragraph("In teh end, form us.")] * 9))
+    if reviewed:
+        write(draft, reviewed_copy(proofread(draft)))
+    monkeypatch.setattr(stepwise, "THOROUGH_PART", 20)
+    counted = patch.object(WordText, "__init__", autospec=True, side_effect=WordText.__init__)
+    with counted as parse, served(draft) as address:
+        checked(address)
+        assert parse.call_count == 1 + reviewed  # for its text, and for what was rejected in it
+        call(address, "check", thorough=True, download=True)
+        assert len(checked(address)["book"]["findings"]) == 18
+        assert parse.call_count == 2 * (1 + reviewed)
+        assert call(address, "download", what="tracked").is_success
+        assert parse.call_count == 2 * (1 + reviewed) + 1
+        write(draft, word_file(paragraph("New.")))
+        assert "changed by another" in call(address, "download", what="tracked").json()["refusal"]

@@ -39,9 +39,8 @@ def command(paths: tuple[str, ...], as_json: bool, add_words: bool, **choices: A
         click.echo(line, color=view.colour)
     if add_words:
         words = [term.word for term in sheet.terms if term.suggested]
-        book = Book([chapter.source for chapter in sheet.chapters], given(choices), paths)
-        book.read()
-        path = book.add_word(words)
+        sources = [chapter.source for chapter in sheet.chapters]
+        path = Book(sources, given(choices), paths, chapters=sheet.chapters).add_word(words)
         note(f"Added {counted(len(words), 'word')} to {path}" if path else "No words to add.")
     for error in sheet.errors:
         show_error(NgramError(error))

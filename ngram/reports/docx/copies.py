@@ -82,7 +82,7 @@ def _open(data: bytes, document: Document) -> WordText:
         )
     word = WordText(package)
     if word.text.replace(LINE_BREAK, "\n") != document.source:
-        raise NgramError(f"{package.name} was changed while it was being checked; run this again")
+        raise NgramError(f"{package.name} was changed by another program; check it again")
     return word
 
 

@@ -9,7 +9,11 @@ from book.stand_in import proofread, write
 from ngram.book.spans import rewrite
 from ngram.proofreading.findings import Finding
 from ngram.reports.docx.copies import reviewed_copy, sure_fix, tracked_copy
-from ngram.text.formats import corrected, earlier_review
+from ngram.text.formats import corrected
+from ngram.text.formats.archive import Archive
+from ngram.text.formats.docx import history
+from ngram.text.formats.docx.package import Package
+from ngram.text.formats.docx.reading import WordText
 from reports.docx.programs import libreoffice, needs_libreoffice, needs_pandoc, pandoc
 from text.formats.samples import busy_word_file, paragraph, read, run, unzipped, word_file, zipped
 
@@ -186,7 +190,7 @@ def statuses(folder, data):
     (chapter,) = proofread(write(folder / "plain.docx", data)).chapters
     source = chapter.document.source
     spans = [(at, at + 3) for at in range(len(source)) if source.startswith("teh", at)]
-    return earlier_review("a.docx", data, spans)
+    return history.statuses(WordText(Package(Archive(data, "a.docx"))), spans)
 
 
 def again(folder, data, **options):
