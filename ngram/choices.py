@@ -11,6 +11,7 @@ METHODS = ("ranker", "surprise")
 SENSITIVITIES = ("low", "normal", "high")
 VARIETIES = ("american", "british")
 REPORT_FORMATS = ("pretty", "line", "json", "html")
+DEFAULT_VOCAB = 20_000  # tokens in a dictionary
 
 
 def require(what: str, given: object, choices: Collection[str]) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ngram.arrays import Ints
 from ngram.budget import Budget
+from ngram.choices import DEFAULT_VOCAB
 from ngram.counting.pipeline import empty_corpus
 from ngram.errors import NgramError
 from ngram.models.base import Model
@@ -130,7 +131,7 @@ def read_corpus(
     *,
     texts: Texts = None,
     tokenizer: Tokenizer | PathLike = "bpe",
-    vocab: int = 20_000,
+    vocab: int = DEFAULT_VOCAB,
     encoding: str | None = None,
     paragraphs: str = "auto",
     field: str | None = None,

@@ -4,7 +4,7 @@ import click
 from click.core import ParameterSource
 
 import ngram
-from ngram.choices import SMOOTHINGS
+from ngram.choices import DEFAULT_VOCAB, SMOOTHINGS
 from ngram_cli import options
 
 FIXED_BY_THE_MODEL = ("order", "vocab", "tokenizer", "smoothing", "prune")
@@ -23,7 +23,7 @@ NOT_FOR_DENSE = ("prune", "memory", "threads", "scratch", "scheduler")
 @click.option(
     "--vocab",
     type=int,
-    help="Tokens in the dictionary.  [default: 20000; for whitespace, every word]",
+    help=f"Tokens in the dictionary.  [default: {DEFAULT_VOCAB}; for whitespace, every word]",
 )
 @click.option(
     "--tokenizer",
@@ -65,7 +65,6 @@ def command(
     this counts the embedded corpus, which is synthetic. A count that was interrupted resumes when
     it is run again.
     """
-    from ngram.text.tokenization.training import DEFAULT_VOCAB
     from ngram_cli.summary import show_built
 
     def leave_out(names: tuple[str, ...], reason: str) -> None:

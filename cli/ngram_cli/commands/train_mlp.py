@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import ngram
-from ngram.choices import OPTIMIZERS
+from ngram.choices import DEFAULT_VOCAB, OPTIMIZERS
 from ngram_cli import options
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -23,7 +23,7 @@ POSITIVE = click.IntRange(min=1)
     metavar="KIND|MODEL",
     help="char for characters; or bpe, unigram, whitespace, or a model's.",
 )
-@click.option("--vocab", default=20_000, show_default=True, help="Tokens in the dictionary.")
+@click.option("--vocab", default=DEFAULT_VOCAB, show_default=True, help="Tokens in the dictionary.")
 @click.option("--context", "--order", "order", default=3, show_default=True, help="Tokens seen.")
 @click.option("--embedding", type=POSITIVE, help="Numbers a token.  [default: 96; char: 10]")
 @click.option("--hidden", type=POSITIVE, help="Tanh units.  [default: 128; char: 200]")
@@ -49,6 +49,7 @@ POSITIVE = click.IntRange(min=1)
 @click.option("--plot", type=FOLDER, help="Draw the loss, the sweep and the embeddings here.")
 @click.option("--splits", type=FOLDER, help="Write train.txt, validation.txt and test.txt here.")
 @options.output
+@options.field
 @options.encoding
 @options.paragraphs
 @options.as_json

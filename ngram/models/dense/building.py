@@ -11,7 +11,7 @@ from ngram.places import PathLike
 from ngram.storage.output import claim
 from ngram.text.tokenization.tokenizer import Tokenizer
 
-DEFAULT_VOCAB = 1000
+DENSE_VOCAB = 1000
 
 
 def count_dense(
@@ -32,7 +32,7 @@ def count_dense(
     if order not in ORDERS:
         raise NgramError(f"--order must be from 0 to {ORDERS[-1]}")
     check_smoothing(smoothing)
-    limited, vocab = vocab is not None, DEFAULT_VOCAB if vocab is None else vocab
+    limited, vocab = vocab is not None, DENSE_VOCAB if vocab is None else vocab
     kind, given = choose_tokenizer(tokenizer, vocab)
     if given or kind in ("bpe", "unigram"):  # the others' size is known only from the text
         check_cube(given.vocab if given else vocab, order)

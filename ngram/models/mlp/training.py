@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngram.arrays import Floats, Ints
+from ngram.choices import DEFAULT_VOCAB
 from ngram.errors import NgramError
 from ngram.models.base import Model, contexts_of
 from ngram.models.dense.room import check_room
@@ -63,9 +64,10 @@ def train_mlp(
     recipe: Recipe | None = None,
     sweep: bool = False,
     tokenizer: Tokenizer | PathLike = "bpe",
-    vocab: int = 20_000,
+    vocab: int = DEFAULT_VOCAB,
     encoding: str | None = None,
     paragraphs: str = "auto",
+    field: str | None = None,
     force: bool = False,
 ) -> Training:
     """Train on 80% of the paragraphs, measure on two tenths, and store the model.
@@ -81,6 +83,7 @@ def train_mlp(
             vocab=vocab,
             encoding=encoding,
             paragraphs=paragraphs,
+            field=field,
         )
         splits = split_paragraphs(tokens)
         del tokens

@@ -146,3 +146,12 @@ def test_bad_requests_name_the_cause_and_store_nothing(tmp_path, paragraphs, opt
     assert result.exit_code == 2
     assert message in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_dataset_is_read_from_the_field_that_is_named(ngram_cli, tmp_path):
+    records = (json.dumps({"text": "no", "body": line}) for line in story(30).splitlines())
+    (tmp_path / "a.jsonl").write_text("\n".join(records))
+    options = ["--tokenizer", "char", "--steps", "5", "--samples", "0", "--splits", "out"]
+    ngram_cli("train-mlp", "a.jsonl", "--field", "body", *options)
+    written = [line for path in tmp_path.glob("out/*") for line in path.read_text().splitlines()]
+    assert sorted(written) == sorted(story(30).splitlines())
