@@ -1,45 +1,65 @@
 """Measure the tables and plots of docs/benchmarks.md again, and put them in place.
 
-python -m benchmarks.articles memory CORPUS_FOLDER
-python -m benchmarks.articles sweep CORPUS_FOLDER
-python -m benchmarks.articles quality CORPUS_FOLDER... --evals ROHRER_FOLDER --models FOLDER
-
-A corpus's folder is named novels or fiction. Once --models holds the trained models, `quality`
-only proofreads.
+python -m benchmarks.articles memory novels/ fiction/
+python -m benchmarks.articles quality fiction/ living.jsonl web.jsonl drafts.jsonl --models FOLDER
 """
 
 import re
+import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+from ngram.budget import show_size
 from ngram.evaluation import tables
-from ngram.evaluation.labelled import read_sets
+from ngram.evaluation.conclusions import memory_conclusion, quality_conclusion
+from ngram.evaluation.labelled import HELD_OUT, read_sets
 from ngram.evaluation.memory import bench_memory
-from ngram.evaluation.plots.benchmarks import plot_memory, plot_quality
-from ngram.evaluation.quality import POOLED, bench_quality
+from ngram.evaluation.plots.benchmarks import plot_quality
+from ngram.evaluation.quality import POOLED, QualityRow, bench_quality
 from ngram_cli.console import show_notes
-from ngram_corpora import LABELLED_SETS
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-IMAGES = PAGE.with_name("images")
-MLP_STEPS = {"novels": 0, "fiction": 15_000}  # the default five passes, and 31M examples
-SWEPT_VOCABS, SWEPT_FRACTIONS = (500, 1000, 5000, 20_000), (0.25, 0.5, 1)
+MLP_STEPS = 50_000  # one pass over `fiction`
+FRACTIONS = (0.01, 0.1)
+DECIDING = (POOLED, HELD_OUT)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
-def corpus_folder(given: str) -> Path:
-    if Path(given).name not in MLP_STEPS:
-        raise click.BadParameter("the folder must be named novels or fiction")
-    return Path(given)
-
-
-def put(name: str, text: str) -> None:
+def put(name: str, *parts: str) -> None:
     """Replace what stands between the page's comments `name` and `end`."""
+    text = "\n\n".join(map(_compact, parts))
     block = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     page, found = block.subn(lambda _: f"\n{text}\n\n", PAGE.read_text(encoding="utf-8"), 1)
     if not found:
         raise click.ClickException(f"{PAGE} has no place for {name}")
     PAGE.write_text(page, encoding="utf-8")
+
+
+def _compact(part: str) -> str:
+    """A table without its padding, or prose that is wrapped."""
+    if part.startswith("|"):
+        return re.sub("-{3,}", "---", re.sub(" +", " ", part))
+    return textwrap.fill(part, 100, break_on_hyphens=False)
+
+
+def put_quality(rows: Sequence[QualityRow]) -> None:
+    own = tables.by_method(rows, "refitted")
+    ceiling = [row for row in rows if row.method == "thorough"]
+    put("conclusion", *(quality_conclusion(rows, name) for name in DECIDING))
+    put("models", tables.models_table(own))
+    put("contest", tables.sets_table([*own, *ceiling], lambda row: tables.both(row.merit)))
+    rivals = [tables.label(row) for row in rows if row.fraction < 1]
+    lines = []
+    for method in tables.METHODS:
+        chosen = [row for row in tables.by_method(rows, method) if row.set in DECIDING]
+        for name in list(dict.fromkeys(rivals))[1:]:
+            leads = [lead for row in chosen if tables.label(row) == name for lead in row.lead]
+            lines.append([f"{name.partition(',')[0]}, `{method}`", *map(tables.signed, leads)])
+    figures = [f"{name}: {figure}" for name in DECIDING for figure in ("recall", "AP")]
+    put("leads", tables.table(["Lead over", *figures], lines))
+    plot_quality(rows, DECIDING, PAGE.with_name("images") / "quality.png")
 
 
 @click.group(help=__doc__)
@@ -48,66 +68,35 @@ def main() -> None:
 
 
 @main.command()
-@click.argument("corpus", type=corpus_folder)
-@click.option("--times/--no-times", default=True, help="Leave them out on a busy machine.")
-def memory(corpus: Path, times: bool) -> None:
-    rows = list(bench_memory(corpus))
-    cube, sparse = (
-        next(row for row in rows if (row.model, row.order, row.vocab) == wanted)
-        for wanted in (("dense", 2, 1000), ("sparse", 2, 20_000))
-    )
-    in_memory, on_disk = (
-        cube.array_bytes / (size or 1) for size in (sparse.array_bytes, sparse.disk_bytes)
-    )
-    put(
-        f"{corpus.name} memory",
-        f"{tables.memory_table(rows, times)}\n\n"
-        f"Against the cube's allocated size, the sparse model at 20,000 tokens takes"
-        f" 1/{in_memory:,.0f} in memory and 1/{on_disk:,.0f} on disk.",
-    )
-    plot_memory(rows, IMAGES / f"{corpus.name}-memory.png")
+@click.argument("corpora", nargs=-1, required=True, type=FOLDER)
+def memory(corpora: tuple[Path, ...]) -> None:
+    results = {corpus.name: list(bench_memory(corpus)) for corpus in corpora}
+    sizes = {"array_bytes": "allocated", "disk_bytes": "on disk", "build_peak_bytes": "build peak"}
+    head = ["Model", *(f"`{name}`: {size}" for name in results for size in sizes.values())]
+    lines = []
+    for rows in zip(*results.values(), strict=True):
+        found = [getattr(row, field) for row in rows for field in sizes]
+        name = tables.label(rows[0]) + " (computed)" * (not rows[0].measured)
+        lines.append([name, *(show_size(size) if size else "" for size in found)])
+    verdicts = [f"`{name}`: {memory_conclusion(rows)}" for name, rows in results.items()]
+    put("memory", tables.table(head, lines), *verdicts)
 
 
 @main.command()
-@click.argument("corpus", type=corpus_folder)
-def sweep(corpus: Path) -> None:
-    """Memory against the sizes of the dictionary and of the corpus."""
-    rows = list(bench_memory(corpus, vocabs=SWEPT_VOCABS))
-    rows += bench_memory(corpus, vocabs=SWEPT_VOCABS[-1:], fractions=SWEPT_FRACTIONS[:-1])
-    plot_memory(sorted(rows, key=lambda row: row.fraction), IMAGES / f"{corpus.name}-sweep.png")
-
-
-@main.command()
-@click.argument("corpora", nargs=-1, required=True, type=corpus_folder)
-@click.option("--evals", required=True, help="The folder of Rohrer's four sets.")
+@click.argument("corpus", type=FOLDER)
+@click.argument("sets", nargs=-1, required=True)
 @click.option("--models", required=True, type=Path, help="Where trained models are kept.")
-def quality(corpora: tuple[Path, ...], evals: str, models: Path) -> None:
-    sets = read_sets([evals, *LABELLED_SETS])
-    for corpus in corpora:
-        name = corpus.name
-        rows = list(
-            bench_quality(
-                corpus,
-                sets,
-                mlp_steps=MLP_STEPS[name],
-                models=models / name,
-                curves=True,
-                pooled=True,
-            )
-        )
-        put(f"{name} bits", tables.bits_table(rows))
-        for method in tables.METHODS:
-            chosen = [row for row in rows if row.method == method]
-            pooled = [row for row in chosen if row.set == POOLED]
-            parts = [
-                tables.overview_table([row for row in chosen if row.set != POOLED]),
-                f"The six sets together, {pooled[0].errors} errors in {pooled[0].words:,} words:",
-                tables.scores_table(pooled),
-            ]
-            if method == "ranker":
-                parts += ["The same by kind of error:", tables.kinds_table(pooled)]
-            put(f"{name} {method}", "\n\n".join(parts))
-        plot_quality([row for row in rows if row.set != POOLED], IMAGES / f"{name}-quality.png")
+def quality(corpus: Path, sets: tuple[str, ...], models: Path) -> None:
+    rows = bench_quality(
+        corpus,
+        read_sets(sets),
+        mlp_steps=MLP_STEPS,
+        models=models,
+        pooled=True,
+        fractions=FRACTIONS,
+        thorough=True,
+    )
+    put_quality(list(rows))
 
 
 if __name__ == "__main__":

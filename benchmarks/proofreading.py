@@ -62,15 +62,20 @@ def main(paths: tuple[str, ...], repeats: int, scaling: bool) -> None:
     novel = "\n\n".join(first_words(paragraphs, 100_000))
     paragraph = min(paragraphs[:200], key=lambda each: abs(len(each.split()) - 100))
     click.echo(f"{'':36}{'words':>10}{'seconds':>9}{'MB':>8}{'findings':>10}")
+    with tempfile.TemporaryDirectory() as empty:
+        fresh = ["env", f"NUMBA_CACHE_DIR={empty}/numba", f"NGRAM_CACHE={empty}/ngram"]
+        report("ngram, the first run on a machine", [*fresh, *OURS], paragraph, 1)
     report("ngram, to fill any cold cache", OURS, paragraph, 1)
     report("ngram, one paragraph", OURS, paragraph, repeats)
     ours = report("ngram, a novel", OURS, novel, repeats)
     if find_spec("harper"):
         theirs = report("Harper, the same novel", HARPER, novel, 1)
         click.echo(f"ngram is {theirs / ours:.1f} times as fast as Harper")
+    report("ngram style, the same novel", [*NGRAM, "style"], novel, repeats)
     if scaling:
         million = first_words(paragraphs, 1_000_000)
         report("ngram, a million words", OURS, "\n\n".join(million), 1)
+        report("ngram style, the same", [*NGRAM, "style"], "\n\n".join(million), 1)
         report("ngram, the same as one paragraph", OURS, " ".join(million), 1)
         report("ngram, a novel and a very long word", OURS, f"{novel} {'ab' * 50_000} end.", 1)
 

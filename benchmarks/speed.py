@@ -6,7 +6,9 @@ import tempfile
 from collections import deque
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -21,6 +23,12 @@ from ngram.text.tokenization.tokenizer import open_tokenizer
 
 LARGE_TEXT, SHAPED_TEXT = 50_000_000, 15_000_000
 SENTENCE = "She opened the door and looked out at the rain."
+SHAPINGS: list[dict[str, Any]] = [
+    {},
+    {"temperature": 0.8},
+    {"temperature": 0.8, "top_k": 50},
+    {"top_p": 0.9},
+]
 ENCODE = """
 import sys, sentencepiece
 lines = open(sys.argv[2], encoding="utf-8").read().split("\\n")
@@ -84,7 +92,7 @@ class Bench:
         ngram.export(model, self.folder / "first.arpa")
         ngram.import_arpa(self.folder / "first.arpa", self.folder / "second")
         ngram.score(self.small, ngram.prune(model, self.folder / "third", size="1M"))
-        list(ngram.sample(1, model))
+        list(ngram.sample(1, model, top_k=2))
 
     def order2(self) -> None:
         model, built = self.models
@@ -153,10 +161,14 @@ class Bench:
     def sentencepiece(self) -> SentencePieceProcessor:
         return peer.sentencepiece(self.text, self.folder)
 
+    @cached_property
+    def whole(self) -> Path:
+        return Path(ngram.count(self.corpus, self.folder / "whole"))
+
     def others(self) -> None:
         """What no peer does. Editing a model is set beside counting its text again."""
-        path, work = self.folder / "whole", self.folder / "edited"
-        again = "counting afresh", ngram_command("count", self.corpus, "-o", path).seconds
+        path, work = self.whole, self.folder / "edited"
+        again = "counting afresh", ngram_command("count", self.corpus, "-o", work).seconds
         ngram_command("count", self.small, "--tokenizer", path, "-o", self.folder / "part")
         for name, arguments in {
             f"count --update`, adding `{self.small.name}": ("count", self.small, "--update", path),
@@ -166,15 +178,12 @@ class Bench:
         }.items():
             row(f"`{name}`", ngram_command(*arguments, "-o", work, "--force").seconds, *again)
         model = ngram.SparseModel(Stored(path))
-        for paragraphs, options in ((20_000, {}), (100, {"temperature": 0.8, "top_k": 50})):
-            draw = partial(ngram.sample, paragraphs, model, **options)  # type: ignore[arg-type]
+        for paragraphs, options in product((20_000, 100), SHAPINGS):
+            draw = partial(ngram.sample, paragraphs, model, **options)
             tokens = len(model.tokenizer.encode("\n".join(draw())))
-            seconds = fastest(lambda: list(draw()), 2) / tokens  # noqa: B023
-            row(
-                f"`ngram.sample`, a token{', shaped' * bool(options)}",
-                seconds,
-                remark=f"{1 / seconds:,.0f} a second",
-            )
+            seconds = fastest(lambda: list(draw()), 1) / tokens  # noqa: B023
+            name = f"`ngram.sample`, a token of {paragraphs:,} paragraphs, {options}"
+            row(name, seconds, remark=f"{1 / seconds:,.0f} a second")
         for words in (False, True):
             seconds = fastest(partial(ngram.predict, "the big bad", model, words=words))
             row(f"`ngram.predict`{', whole words' * words}", seconds)
@@ -184,21 +193,32 @@ class Bench:
             partial(ngram.count_ids, ids, work, tokenizer=model.tokenizer, force=True), 1
         )
         row(f"`ngram.count_ids`, {len(ids) / 1e6:.0f}M ids", seconds)
-        (self.folder / "line.txt").write_text(SENTENCE)
-        line, bare = (
-            self.folder / "line.txt",
-            measure([sys.executable, "-c", "import numpy"]).seconds,
-        )
-        for command in (
-            ["--help"],
-            ["info", path],
-            ["tokenize", line],
-            ["score", line],
-            ["predict", "a"],
-            ["sample"],
-        ):
-            seconds = min(ngram_command(*command).seconds for _ in range(3))
-            row(f"`ngram {command[0]}`, small", seconds, "`import numpy`", bare)
+
+    def commands(self) -> None:
+        """Each of the other commands, whole, on the small corpus's model and on the large one's."""
+        line, work = self.folder / "line.txt", self.folder / "work"
+        line.write_text(SENTENCE)
+        bare = "`import numpy`", measure([sys.executable, "-c", "import numpy"]).seconds
+        for command in ("--help", "cache"):
+            row(f"`{command}`", min(ngram_command(command).seconds for _ in range(3)), *bare)
+        small = self.folder / "small"
+        ngram_command("count", self.small, "--tokenizer", self.whole, "-o", small)
+        for size, path in ((self.small.name, small), (self.corpus.name, self.whole)):
+            asked, counts = ("--model", path), self.folder / "model.counts"
+            for name, arguments in {
+                "info": ("info", path),
+                "tokenize": ("tokenize", line, *asked),
+                "score": ("score", line, *asked),
+                "sample": ("sample", *asked),
+                "predict --words": ("predict", "She opened the", "--words", *asked),
+                "predict --complete": ("predict", "She opened the do", "--complete", *asked),
+                "lookup": ("lookup", "the door", *asked),
+                "lookup --top": ("lookup", "--top", 20, "--length", 3, *asked),
+                "mix": ("mix", path, small, "--held-out", line, "-o", work, "--force"),
+                "export --counts": ("export", path, "-o", counts, "--force"),
+                "import --counts": ("import", counts, "-o", work, "--force"),
+            }.items():
+                row(f"`{name}`, {size}", min(ngram_command(*arguments).seconds for _ in range(2)))
 
     def shapes(self) -> None:
         text = inputs.first_bytes(sorted(self.corpus.iterdir())[1::2], SHAPED_TEXT)
@@ -215,7 +235,7 @@ class Bench:
         built.binary.unlink(missing_ok=True)
 
 
-PARTS = ("order2", "queries", "tokenizing", "others", "shapes", "order4")
+PARTS = ("order2", "queries", "tokenizing", "others", "commands", "shapes", "order4")
 PROGRAMS = ("proofreading", "formats", "mlp_speed")
 
 

@@ -41,13 +41,13 @@ def table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in padded)
 
 
-def memory_table(rows: Sequence[MemoryRow], times: bool = True) -> str:
+def memory_table(rows: Sequence[MemoryRow]) -> str:
     def cells(row: MemoryRow) -> list[str]:
         sizes = (
             *(row.array_bytes, row.touched_bytes, row.disk_bytes),
             *(row.build_peak_bytes, row.query_peak_bytes),
         )
-        seconds = (row.build_seconds, row.query_seconds) if times else ()
+        seconds = row.build_seconds, row.query_seconds
         return [
             label(row) + " (computed)" * (not row.measured),
             *[f"{row.fraction:.3g}"] * swept,
@@ -57,7 +57,7 @@ def memory_table(rows: Sequence[MemoryRow], times: bool = True) -> str:
 
     swept = any(row.fraction != 1 for row in rows)
     sizes = ["Allocated", "Touched", "On disk", "Build peak", "Query peak"]
-    head = ["Model, order, dictionary", *["Corpus"] * swept, *sizes, *["Build", "Query"] * times]
+    head = ["Model, order, dictionary", *["Corpus"] * swept, *sizes, "Build", "Query"]
     return table(head, [cells(row) for row in rows])
 
 
