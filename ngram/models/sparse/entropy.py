@@ -5,6 +5,9 @@ the relative entropy that this causes, between the token and all the others, tim
 context was seen. A model with no counts has the context's own probability in place of that.
 """
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from ngram.arrays import Floats, Ints
@@ -21,73 +24,71 @@ LEAST_BACKOFF_LOG2, BACKOFF_GRADES_AN_OCTAVE = -52, 6
 AT_ONCE = 1 << 19
 
 
+class _Batch(NamedTuple):
+    """N-grams, the grade that each earns by itself, and its suffix's place in the level below."""
+
+    ngrams: Ints
+    own: Floats
+    suffixes: Ints
+
+
 def grade_ngrams(model: SparseModel) -> list[Ints]:
     """A grade from 0 to 255 for each entry of each level. None outranks its prefix or suffix."""
     levels = model.tables.levels
     grades = [np.zeros(level.entries, np.uint8) for level in levels]
     grades[0][:] = GRADES - 1
+    graded = _graded_by_backoffs if model.smoothing == "backoff" else _graded_by_counts
     with stage("Weighing n-grams", sum(map(len, grades[1:]))) as progress:
         for k in range(model.order, 0, -1):
             done = 0
-            if model.smoothing == "backoff":
-                for ngrams, rows in whole_rows(levels, k, AT_ONCE // 2):
-                    own = _backoff_grades(model, ngrams, rows["lengths"])
-                    _pass_down(model, ngrams, own, grades[k][done : done + len(own)], grades[k - 1])
-                    done += len(own)
-                    progress.advance(len(own))
-                continue
-            for page in range(len(levels[k])):
-                rows = levels[k].read(("lengths", "counts"), page)
-                starts = row_starts(rows)
-                seen = (
-                    np.add.reduceat(rows["counts"], starts)
-                    .astype(np.float32)
-                    .repeat(rows["lengths"])
-                )
-                for ngrams in model.ngrams(k, AT_ONCE, page):
-                    size = len(ngrams)
-                    own = _counted_grades(model, ngrams, seen[:size])
-                    _pass_down(model, ngrams, own, grades[k][done : done + size], grades[k - 1])
-                    done, seen = done + size, seen[size:]
-                    progress.advance(size)
+            for ngrams, own, suffixes in graded(model, k):
+                these = grades[k][done : done + len(own)]
+                np.maximum(these, own.clip(0, GRADES - 2).astype(np.uint8), out=these)
+                if k > 1:
+                    prefixes = model.entries(ngrams[:, :-2], ngrams[:, -2])[1]
+                    for places in (suffixes, prefixes):
+                        listed = places >= 0  # an ARPA file may leave it out
+                        np.maximum.at(grades[k - 1], places[listed], these[listed])
+                done += len(own)
+                progress.advance(len(own))
     return grades
 
 
-def _counted_grades(model: SparseModel, ngrams: Ints, seen: Floats) -> Floats:
-    contexts, tokens = ngrams[:, :-1], ngrams[:, -1]
-    shorter = model.entries(contexts[:, 1:], tokens)[0]
-    now = np.minimum(model.entries(contexts, tokens)[0], 1 - 1e-9)
-    backoffs = model.backoffs(contexts)
-    then = np.minimum((backoffs + now - backoffs * shorter) * shorter, 1 - 1e-9)
-    worth = seen * (now * np.log(now / then) + (1 - now) * np.log((1 - now) / (1 - then)))
-    own: Floats = (np.log2(np.maximum(worth, 1e-30)) - LEAST_LOG2) * GRADES_AN_OCTAVE
-    return own
+def _graded_by_counts(model: SparseModel, k: int) -> Iterator[_Batch]:
+    level = model.tables.levels[k]
+    for page in range(len(level)):
+        rows = level.read(("lengths", "counts"), page)
+        totals = np.add.reduceat(rows["counts"], row_starts(rows)).astype(np.float32)
+        totals = totals.repeat(rows["lengths"])
+        for ngrams in model.ngrams(k, AT_ONCE, page):
+            seen, totals = totals[: len(ngrams)], totals[len(ngrams) :]
+            contexts, tokens = ngrams[:, :-1], ngrams[:, -1]
+            shorter, suffixes = model.entries(contexts[:, 1:], tokens)
+            now = np.minimum(model.entries(contexts, tokens)[0], 1 - 1e-9)
+            backoffs = model.backoffs(contexts)
+            then = np.minimum((backoffs + now - backoffs * shorter) * shorter, 1 - 1e-9)
+            worth = seen * (now * np.log(now / then) + (1 - now) * np.log((1 - now) / (1 - then)))
+            own = (np.log2(np.maximum(worth, 1e-30)) - LEAST_LOG2) * GRADES_AN_OCTAVE
+            yield _Batch(ngrams, own, suffixes)
 
 
-def _backoff_grades(model: SparseModel, ngrams: Ints, lengths: Ints) -> Floats:
+def _graded_by_backoffs(model: SparseModel, k: int) -> Iterator[_Batch]:
     """Stolcke's equation 3, for whole rows."""
-    sizes = lengths[lengths > 0].astype(np.int64)
-    starts = np.cumsum(sizes) - sizes
-    contexts, tokens = ngrams[:, :-1], ngrams[:, -1]
-    now, shorter = (np.maximum(model.entries(contexts[:, i:], tokens)[0], 1e-99) for i in (0, 1))
-    left, room = (left_over(probs, starts).repeat(sizes) for probs in (now, shorter))
-    backoffs = (left + now) / (room + shorter)
-    change = now * np.log(now / (backoffs * shorter)) + left * np.log(left / room / backoffs)
-    chance, rows = np.ones(len(starts)), contexts[starts]
-    for i in range(contexts.shape[1]):  # `<s>` is as likely as `</s>`, which is the same id
-        chance *= model.entries(rows[:, :i], rows[:, i])[0]
-    worth = np.maximum(chance.repeat(sizes) * change, 1e-30)
-    own: Floats = (np.log2(worth) - LEAST_BACKOFF_LOG2) * BACKOFF_GRADES_AN_OCTAVE
-    return own
-
-
-def _pass_down(model: SparseModel, ngrams: Ints, own: Floats, grades: Ints, below: Ints) -> None:
-    """Raise `grades` to these n-grams' `own`, and those `below` to the n-grams' grades."""
-    np.maximum(grades, own.clip(0, GRADES - 2).astype(np.uint8), out=grades)
-    for part in (ngrams[:, 1:], ngrams[:, :-1]) if ngrams.shape[1] > 2 else ():
-        places = model.entries(part[:, :-1], part[:, -1])[1]
-        listed = places >= 0  # an ARPA file may leave it out
-        np.maximum.at(below, places[listed], grades[listed])
+    for ngrams, rows in whole_rows(model.tables.levels, k, AT_ONCE // 2):
+        sizes = rows["lengths"][rows["lengths"] > 0].astype(np.int64)
+        starts = np.cumsum(sizes) - sizes
+        contexts, tokens = ngrams[:, :-1], ngrams[:, -1]
+        shorter, suffixes = model.entries(contexts[:, 1:], tokens)
+        now, shorter = (np.maximum(p, 1e-99) for p in (model.entries(contexts, tokens)[0], shorter))
+        left, room = (left_over(probs, starts).repeat(sizes) for probs in (now, shorter))
+        backoffs = (left + now) / (room + shorter)
+        change = now * np.log(now / (backoffs * shorter)) + left * np.log(left / room / backoffs)
+        chance, distinct = np.ones(len(starts)), contexts[starts]
+        for i in range(k):  # `<s>` is as likely as `</s>`, which is the same id
+            chance *= model.entries(distinct[:, :i], distinct[:, i])[0]
+        worth = np.maximum(chance.repeat(sizes) * change, 1e-30)
+        own = (np.log2(worth) - LEAST_BACKOFF_LOG2) * BACKOFF_GRADES_AN_OCTAVE
+        yield _Batch(ngrams, own, suffixes)
 
 
 def kept_at_each_grade(grades: list[Ints]) -> Ints:
