@@ -73,7 +73,7 @@ def replacing(
 ) -> Detection:
     """A rule's detection that one word should be another. The message may use {old} and {new}."""
     case = LOWER if tokens.folded(token) == "i" and tokens.inside[token] else tokens.case[token]
-    new = in_case(word, case).replace("’", tokens.typed_apostrophe)
+    new = tokens.styled(in_case(word, case))
     message = message.format(old=tokens.typed(token), new=new)
     return by_rule(tokens, (token, token), rule, message, [new], chance, reason)
 

@@ -78,9 +78,7 @@ class Session:
         part = [paragraphs[i] for i in near]
         text = "\n".join(part)
         if pipeline:
-            detections = proofreader.wanted(
-                pipeline.check(proofreader.cutoff, Tokens(text, pipeline.vocabulary))
-            )
+            detections = pipeline.check(proofreader.cutoff, Tokens(text, pipeline.vocabulary))
         else:
             detections = proofreader.detect(text)[0]
         fresh = dict(zip((keys[i] for i in near), _by_paragraph(detections, part), strict=False))

@@ -28,17 +28,23 @@ class Cutoff(NamedTuple):
     """Which detections are shown.
 
     All of at least this `priority` are. Less likely ones follow, down to the `floor`, as long as
-    the false alarms expected in all stay under so many `alarms` for each 1,000 words.
+    the false alarms expected in all stay under so many `alarms` for each 1,000 words. The kinds
+    and rules in `ignore` are not shown, and use up none of those.
     """
 
     priority: float
     floor: float = 1.0
     alarms: float = 0.0
+    ignore: frozenset[str] = frozenset()
+
+    def wanted(self, detections: list[Detection]) -> list[Detection]:
+        """Those whose kind and rule are not turned off."""
+        return [each for each in detections if self.ignore.isdisjoint((each.kind, each.rule))]
 
     def least(self, detections: list[Detection], words: int) -> float:
         """The least priority to show of a whole book's detections."""
         least, room = self.priority, self.alarms * words / 1000
-        for priority in sorted((each.priority for each in detections), reverse=True):
+        for priority in sorted((each.priority for each in self.wanted(detections)), reverse=True):
             room -= 1 - priority
             if room < 0 or priority < self.floor:
                 break
@@ -97,6 +103,6 @@ class Pipeline:
             self._least = cutoff.least(found, tokens.words)
         return [
             each._replace(confidence=chance_of(each.log_odds + self._cleanness))
-            for each in found
+            for each in cutoff.wanted(found)
             if each.priority >= self._least
         ]

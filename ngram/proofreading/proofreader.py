@@ -76,7 +76,8 @@ class Proofreader:
         self._variety = variety
         self._review = thorough_review(thorough_models) if thorough else None
         usual = Cutoff(THRESHOLD) if method == "surprise" else CUTOFFS[sensitivity]
-        self.cutoff = usual if threshold is None else Cutoff(threshold)
+        cutoff = usual if threshold is None else Cutoff(threshold)
+        self.cutoff = cutoff._replace(ignore=self.ignore)
         self._learnt = [document.text for document in _documents(learn)]
         self.model = as_model(model) if language_model else None
         self._scorer = self.model
@@ -120,15 +121,11 @@ class Proofreader:
             accepted = {word.lower() for word in self.words}
             found = surprises(text, self._scorer, self.cutoff.priority)
             kept = [each for each in found if text[each.start : each.end].lower() not in accepted]
-            return self.wanted(kept), None
+            return self.cutoff.wanted(kept), None
         pipeline = Pipeline(
             text, self._scorer, self.words, [*self._learnt, *others], self._variety, self._review
         )
-        return self.wanted(pipeline.check(self.cutoff)), pipeline
-
-    def wanted(self, detections: list[Detection]) -> list[Detection]:
-        """Those whose kind and rule are not turned off."""
-        return [each for each in detections if self.ignore.isdisjoint((each.kind, each.rule))]
+        return pipeline.check(self.cutoff), pipeline
 
 
 def thorough_review(folder: PathLike | None) -> "ThoroughReview":

@@ -232,6 +232,14 @@ def test_a_cutoff_spends_its_false_alarms_on_the_likeliest_detections():
     assert Cutoff(0.5, 0.2, 1).least(found, 9000) == pytest.approx(0.3)
 
 
+def test_what_is_ignored_uses_up_no_false_alarms():
+    quotes = [Detection(0, 1, "unpaired-quote", "", (), 0, ())] * 9
+    found = [*quotes, Detection(0, 1, "typo", "", (), log_odds_of(0.4), ())]
+    assert Cutoff(0.5, 0.2, 1).least(found, 1000) == 0.5
+    for name in ("quotes", "unpaired-quote"):
+        assert Cutoff(0.5, 0.2, 1, frozenset([name])).least(found, 1000) == pytest.approx(0.4)
+
+
 def test_a_crowd_of_invented_names_still_shows_a_misspelt_one(monkeypatch):
     monkeypatch.setattr("ngram.proofreading.candidates.speller.MANY_NAMES", 0)
     found = check("We met Orlaith, then Orlaith and Orlaith, and last Orlatih, one Wednsday.")

@@ -181,6 +181,10 @@ class Tokens:
         straight, curled = (sum(map(self.text.count, marks)) for marks in ("'\"", "’”"))
         return "'" if straight > curled else "’"
 
+    def styled(self, text: str) -> str:
+        """Words of the lexicon, whose apostrophe is curled, with the writer's own in its place."""
+        return text.replace("’", self.typed_apostrophe)
+
     @cached_property
     def spaced(self) -> Bools:
         """Whether a space or a paragraph's edge comes before each token."""

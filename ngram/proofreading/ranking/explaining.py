@@ -33,7 +33,7 @@ class Explainer:
             ErrorType(edits.error_type[row]),
         )
         symbols = [int(each) for each in (edits.first[row], edits.second[row]) if each != NONE]
-        new = self._styled(" ".join(written(each, tokens.vocabulary) for each in symbols))
+        new = tokens.styled(" ".join(written(each, tokens.vocabulary) for each in symbols))
         first, last = at, end - 1
         if at == end or (error_type in _OF_MARKS and tokens.is_word[end]):
             first, last = at - 1, end
@@ -61,14 +61,11 @@ class Explainer:
         near = near[(exact[near] > min(exact[row], 0) - RUNNER_UP) & (near != row)]
         patches = [patch_of(self.tokens, edits, i) for i in (row, *near[np.argsort(-exact[near])])]
         texts = (
-            patch._replace(new=self._styled(patch.new)).within(self.tokens.text, start, stop)
+            patch._replace(new=self.tokens.styled(patch.new)).within(self.tokens.text, start, stop)
             for patch in patches
             if start <= patch.start and patch.end <= stop
         )
         return tuple(dict.fromkeys(texts))[:MOST_SUGGESTIONS]
-
-    def _styled(self, text: str) -> str:
-        return text.replace("’", self.tokens.typed_apostrophe)
 
     def _evidence(self, row: int, new: str) -> tuple[Evidence, ...]:
         tokens, edits, found = self.tokens, self.ranking.edits, []

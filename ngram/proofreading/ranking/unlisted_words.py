@@ -5,6 +5,7 @@ or another language. Each reason is a term, and calibration weighs them.
 """
 
 import re
+from functools import cache
 from math import log, log1p
 
 import numpy as np
@@ -54,6 +55,7 @@ class UnlistedWords:
             strange | (context.is_name & before(tokens.capital))
         )
         self._joins = context.tokens.among("- * _")
+        self._regular = cache(self._is_regular)
 
     def terms(self, token: int, ranker_odds: float) -> dict[str, float]:
         """The evidence on one token, of whose best correction the ranker gave these log odds."""
@@ -79,7 +81,7 @@ class UnlistedWords:
         proper = best is not None and easy and self._is_proper(best.first)
         british = respelt and word.replace("our", "or") == meant  # harbourmaster
         regular, rivalled = (
-            self._is_regular(word),
+            self._regular(word),
             respelt and not british and (easy or closeness > 0),
         )
         if regular and not rivalled:  # that its parts are words is what makes it a compound

@@ -50,9 +50,7 @@ def check(context: Context) -> Iterator[Detection]:
             default="",
         )
         if best and vocabulary.entries["log_count"][vocabulary.ids[best]] > 0:
-            fixed = in_case(best, TITLE if tokens.capital[i] else LOWER).replace(
-                "’", tokens.typed_apostrophe
-            )
+            fixed = tokens.styled(in_case(best, TITLE if tokens.capital[i] else LOWER))
             worded = message.format(old=tokens.typed(i), new=fixed)
             yield by_rule(tokens, (i, i), "lookalike", worded, [fixed], LIKELY, reason)
     misread = tokens.among("t’m t’ll t’ve t’d l’m l’ll l’ve l’d 1’m 1’ll 1’ve 1’d")

@@ -6,9 +6,8 @@ from ngram.arrays import Bools, Floats, Ints
 from ngram.proofreading.analysis.context import Context
 from ngram.proofreading.analysis.edits import Edits
 from ngram.proofreading.analysis.tokens import before, next_of
-from ngram.proofreading.detections import Detection, log_odds_of
+from ngram.proofreading.detections import POSSIBLE, Detection, by_rule, log_odds_of
 from ngram.proofreading.english.error_types import ErrorType
-from ngram.proofreading.findings import Evidence
 
 FURTHEST = 600  # tokens searched from the unpaired mark
 WORDING_WEIGHT = 0.6  # words are not independent witnesses of speech or narrative
@@ -74,14 +73,17 @@ class QuotePlacer:
             return self._stray(closer, "This mark closes no quotation.", odds)
         at = int(places[scores.argmax()])
         message = "A quotation is closed but never opened. It probably begins here."
-        start, end = int(tokens.starts[at]), int(tokens.ends[at])
-        fixed, evidence = mark + tokens.typed(at), Evidence("rule", "no mark opens it")
-        return Detection(start, end, "unpaired-quote", message, (fixed,), odds, (evidence,))
+        return self._unpaired((at, at), message, mark + tokens.typed(at), odds, "no mark opens it")
 
     def _stray(self, mark: int, message: str, log_odds: float) -> Detection:
-        start, end = int(self.tokens.starts[mark]), int(self.tokens.ends[mark])
-        evidence = Evidence("rule", "no place suits a partner for it")
-        return Detection(start, end, "unpaired-quote", message, ("",), log_odds, (evidence,))
+        reason = "no place suits a partner for it"
+        return self._unpaired((mark, mark), message, "", log_odds, reason)
+
+    def _unpaired(
+        self, span: tuple[int, int], message: str, fixed: str, log_odds: float, reason: str
+    ) -> Detection:
+        found = by_rule(self.tokens, span, "unpaired-quote", message, [fixed], POSSIBLE, reason)
+        return found._replace(log_odds=log_odds)  # this rule weighs each case
 
     def _closing_places(self, opener: int, limit: int) -> tuple[Ints, Floats]:
         tokens = self.tokens
@@ -101,9 +103,8 @@ class QuotePlacer:
         while first > at - 4 and not (tokens.is_word[first] or tokens.is_end[first - 1]):
             first -= 1
         message = "A quotation is opened but never closed. It probably ends here."
-        start, end = int(tokens.starts[first]), int(tokens.ends[at - 1])
-        fixed, evidence = tokens.text[start:end] + mark, Evidence("rule", "no mark closes it")
-        return Detection(start, end, "unpaired-quote", message, (fixed,), log_odds, (evidence,))
+        fixed = tokens.typed(first, at - 1) + mark
+        return self._unpaired((first, at - 1), message, fixed, log_odds, "no mark closes it")
 
 
 def _fits(context: Context, places: Ints) -> list[Floats]:

@@ -190,7 +190,7 @@ class Injectors:
             word = tokens.vocabulary.words[self.choose.choices(words, weights)[0]]
             case = LOWER if first_person[i] and tokens.inside[i] else tokens.case[i]
             case = TITLE if word in FIRST_PERSON.split() else case
-            return in_case(word, case).replace("’", tokens.typed_apostrophe)
+            return tokens.styled(in_case(word, case))
 
         ways, (distinct, which) = [], np.unique(tokens.word, return_inverse=True)
         for error_type, share in shares.items():
