@@ -12,6 +12,9 @@ SUFFIXES = (
     "s", "ed", "ing", "er", "ers", "est", "ly", "y", "ish", "ness", "less", "like", "ful", "able",
     "ward", "wards", "ism", "ist", "ize", "ized", "ise", "ised", "hood", "ship", "dom",
 )  # fmt: skip
+_SUFFIXES_ENDING = {a[-1]: [b for b in SUFFIXES if b[-1] == a[-1]] for a in SUFFIXES}
+_CONSONANT_Y, _CONSONANT_LE = re.compile("[^aeiou]y$"), re.compile("[^aeiou]le$")
+_MAY_DOUBLE = re.compile("(^|[^aeiou])[aeiou][bdgklmnprtv]$")
 CLITICS = "t s d ll ve re m"  # what follows the apostrophe of a contraction
 IRREGULAR_PLURALS = {
     "man": "men", "woman": "women", "child": "children", "foot": "feet", "tooth": "teeth",
@@ -31,11 +34,11 @@ def with_suffix(stem: str, suffix: str) -> list[str]:
     >>> with_suffix("carry", "ed"), with_suffix("hope", "ing"), with_suffix("stop", "ed")
     (['carried'], ['hoping'], ['stopped'])
     """
-    if re.search(r"[^aeiou]y$", stem) and suffix[0] != "i":
+    if _CONSONANT_Y.search(stem) and suffix[0] != "i":
         return [stem[:-1] + ("ies" if suffix == "s" else "i" + suffix)]
     if suffix == "s":
-        return [stem + ("es" if re.search(r"(s|x|z|ch|sh)$", stem) else "s")]
-    if suffix == "ly" and re.search(r"[^aeiou]le$", stem):
+        return [stem + ("es" if stem.endswith(("s", "x", "z", "ch", "sh")) else "s")]
+    if suffix == "ly" and _CONSONANT_LE.search(stem):
         return [stem[:-1] + "y"]
     if suffix == "ly" and stem.endswith("ic"):
         return [stem + "ally"]
@@ -44,7 +47,7 @@ def with_suffix(stem: str, suffix: str) -> list[str]:
     if stem.endswith("e") and not (suffix[0] != "e" and stem.endswith("ee")):
         soft = suffix[0] == "a" and stem.endswith(("ce", "ge"))
         return [(stem if soft else stem[:-1]) + suffix]
-    if re.search(r"(^|[^aeiou])[aeiou][bdgklmnprtv]$", stem):
+    if _MAY_DOUBLE.search(stem):
         doubled = stem + stem[-1] + suffix
         return [doubled] if len(re.findall("[aeiou]+", stem)) == 1 else [stem + suffix, doubled]
     return [stem + suffix]
@@ -56,8 +59,9 @@ def stems_of(word: str) -> Iterator[str]:
     >>> {"friended", "unfriend"} <= set(stems_of("unfriended"))
     True
     """
-    yield from (word[len(p) :] for p in PREFIXES if word.startswith(p) and len(word) > len(p) + 2)
-    for suffix in SUFFIXES:
+    if word.startswith(PREFIXES):
+        yield from (word[len(p) :] for p in PREFIXES if word.startswith(p) and word[len(p) + 2 :])
+    for suffix in _SUFFIXES_ENDING.get(word[-1:], ()):
         if word.endswith(suffix) and len(word) > len(suffix) + 2:
             rest = word[: -len(suffix)]
             stems = (rest, rest + "e", rest[:-1], rest[:-1] + "y", rest[:-2] + "y")

@@ -39,8 +39,7 @@ def base_form(word: str) -> str | None:
     >>> base_form("lit"), base_form("carries"), base_form("used"), base_form("door")
     ('light', 'carry', 'use', None)
     """
-    bases = [base for base, forms in irregular().items() if word in forms]
-    bases += [base for base, third in _THIRD_PERSON.items() if third == word]
+    bases = [*_irregular_bases().get(word, ())]
     stems = {*stems_of(word), word[:-1], word[:-2]} if not bases else ()
     bases += [
         stem
@@ -49,6 +48,16 @@ def base_form(word: str) -> str | None:
         if any(word in with_suffix(stem, end) for end in ("s", "ed", "ing"))
     ]
     return max(bases, key=_log_count, default=None)
+
+
+@cache
+def _irregular_bases() -> dict[str, list[str]]:
+    """The verbs that have each irregular form."""
+    bases: dict[str, list[str]] = {}
+    for base, forms in [*irregular().items(), *((b, [t]) for b, t in _THIRD_PERSON.items())]:
+        for form in forms:
+            bases.setdefault(form, []).append(base)
+    return bases
 
 
 def _log_count(word: str) -> float:

@@ -1,6 +1,6 @@
 """Turns what the tagger says of a token into edits that a writer could accept."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from ngram.proofreading.candidates.generate import ALWAYS_CAPITAL, FIRST_PERSON
 from ngram.proofreading.english.error_types import WORDING, ErrorType
 from ngram.proofreading.english.inflection import stems_of
 from ngram.proofreading.english.verbs import base_form
-from ngram.proofreading.thorough.operations import Operation, straightened
+from ngram.proofreading.thorough.operations import NAMING_A_FIX, Operation, straightened
 from ngram.proofreading.thorough.pieces import PieceTokenizer
 
 # Log probabilities: of a known confusion that the tagger did not name, and what is taken off a fix
@@ -27,6 +27,7 @@ SMALL_LOG_COUNT = 10.5  # a word this common is one of the small words of gramma
 MOST_EDITS_APART, MOST_NAMED = 2, 7  # the tagger's likeliest pieces are tried as words
 FAR_BEHIND = 3.0  # an operation this much less likely than the likeliest is not tried
 _ONLY_IF_NAMED = (ErrorType.PREPOSITION, ErrorType.SMALL_WORD, ErrorType.PRONOUN)
+_FIRST_PERSON = FIRST_PERSON.split()
 
 
 class Proposal(NamedTuple):
@@ -42,9 +43,12 @@ class Proposal(NamedTuple):
 class Proposer:
     def __init__(self, context: Context, tokenizer: PieceTokenizer) -> None:
         self._context, self._tokens, self._vocabulary = context, context.tokens, context.vocabulary
-        self._decode = cache(tokenizer.decode)
-        self._related = cache(self._relation)
+        # A book asks about the same few words thousands of times.
+        self._decode, self._word = cache(tokenizer.decode), cache(self._standard_word)
+        self._related, self._confusions = cache(self._relation), cache(self._confusions_of)
+        self._cased, self._stems = cache(self._in_case), cache(lambda word: {*stems_of(word)})
         self._first_piece = cache(lambda word: tokenizer.encode(word.replace("’", "'"))[0])
+        self._small = cache(lambda id: self._vocabulary.entries["log_count"][id] > SMALL_LOG_COUNT)
         tokens = context.tokens
         self._free = context.prose & (tokens.level != ACCEPTED) & ~context.idiomatic
         self._plain = self._free & tokens.is_word & ~context.is_name & ~context.nonstandard
@@ -53,29 +57,38 @@ class Proposer:
 
     def proposals(self, token: int, tag: Ints) -> Iterator[Proposal]:
         """The edits to one token, given the `TAG` record of its first piece."""
-        tokens, operations = self._tokens, tag["operations"]
-        logits = tag["logits"].astype(np.float32)
-        # The piece that is there already is the encoder's favourite, and is no fix.
-        own = [self._decode(piece).strip() for piece in tag["fixes"][0].tolist()]
-        logits[0, [each == straightened(tokens.typed(token)) for each in own]] = -np.inf
-        logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
-        replacements, insertions = (
-            dict(zip(pieces.tolist(), row.tolist(), strict=True))
-            for pieces, row in zip(tag["fixes"], logits, strict=True)
-        )
-        replace = self._words_for if tokens.is_word[token] else self._marks_for
-        found = {
-            Operation.REPLACE: replace(token, replacements),
-            Operation.INSERT: self._insertions(token, insertions),
-            Operation.DELETE: self._deletion(token),
-            Operation.RECASE: self._recasing(token),
-            Operation.SWAP: self._swap(token),
-            Operation.RESPACE: self._joining(token),
-        }
-        for operation, edits in found.items():
-            if operations[operation] > operations[1:].max() - FAR_BEHIND:
-                for each in edits:
-                    yield each._replace(log_prob=each.log_prob + float(operations[operation]))
+        operations = tag["operations"]
+        tried = (operations > operations[1:].max() - FAR_BEHIND).tolist()
+        for operation, log_prob in enumerate(operations.tolist()):
+            if tried[operation]:
+                for each in self._edits(operation, token, tag):
+                    yield Proposal(*each[:-1], each.log_prob + log_prob)
+
+    def _edits(self, operation: int, token: int, tag: Ints) -> Iterable[Proposal]:
+        match operation:
+            case Operation.REPLACE:
+                replace = self._words_for if self._tokens.is_word[token] else self._marks_for
+                typed = straightened(self._tokens.typed(token))
+                return replace(token, self._fixes(tag, Operation.REPLACE, typed))
+            case Operation.INSERT:
+                return self._insertions(token, self._fixes(tag, Operation.INSERT))
+            case Operation.DELETE:
+                return self._deletion(token)
+            case Operation.RECASE:
+                return self._recasing(token)
+            case Operation.SWAP:
+                return self._swap(token)
+            case Operation.RESPACE:
+                return self._joining(token)
+        return ()
+
+    def _fixes(self, tag: Ints, operation: Operation, typed: str | None = None) -> dict[int, float]:
+        """The log probability of each piece that the tagger names."""
+        row = NAMING_A_FIX.index(operation)
+        pieces, logits = tag["fixes"][row].tolist(), tag["logits"][row].astype(np.float32)
+        if typed is not None:  # what is there already is the encoder's favourite, and is no fix
+            logits[[self._decode(piece).strip() == typed for piece in pieces]] = -np.inf
+        return dict(zip(pieces, (logits - np.logaddexp.reduce(logits)).tolist(), strict=True))
 
     def _made(
         self,
@@ -88,75 +101,76 @@ class Proposer:
         new: str = "",
     ) -> Proposal:
         tokens, (rule, message) = self._tokens, WORDING[error_type]
-        text, new = (each.replace("’", tokens.typed_apostrophe) for each in (text, new or text))
+        text = tokens.styled(text)
         patch = Patch(int(tokens.starts[first]), int(tokens.ends[last]), text)
-        message = message.format(old=old or tokens.typed(first, last), new=new)
+        message = message.format(
+            old=old or tokens.typed(first, last), new=tokens.styled(new) or text
+        )
         return Proposal(patch, error_type, rule, message, log_prob)
 
     def _words(self, fixes: dict[int, float]) -> Iterator[tuple[int, float]]:
         """The standard words among the pieces, as ids."""
         for piece, log_prob in islice(fixes.items(), MOST_NAMED):
-            word = self._decode(piece).strip().lower()
-            if (entry := self._vocabulary.ids.get(word)) is None:
-                continue
-            common = self._vocabulary.entries["log_count"][entry] > SMALL_LOG_COUNT
-            if word.isalpha() and (
-                common or (len(word) > 2 and self._vocabulary.is_standard(word))
-            ):
+            if (entry := self._word(piece)) is not None:
                 yield entry, log_prob
 
-    def _cased(self, entry: int, case: int) -> str:
+    def _standard_word(self, piece: int) -> int | None:
+        word = self._decode(piece).strip().lower()
+        if not word.isalpha() or (entry := self._vocabulary.ids.get(word)) is None:
+            return None
+        is_standard = self._small(entry) or (len(word) > 2 and self._vocabulary.is_standard(word))
+        return entry if is_standard else None
+
+    def _in_case(self, entry: int, case: int) -> str:
         proper = self._vocabulary.entries["capital_share"][entry] > ALWAYS_CAPITAL
         return in_case(self._vocabulary.words[entry], TITLE if proper and case == LOWER else case)
 
     def _words_for(self, token: int, fixes: dict[int, float]) -> Iterator[Proposal]:
         if not self._plain[token]:
             return
-        tokens, lexicon, entry = self._tokens, self._vocabulary.lexicon, self._tokens.word[token]
-        word = tokens.folded(token)
-        case = (
-            LOWER if word in FIRST_PERSON.split() and tokens.inside[token] else tokens.case[token]
-        )
+        tokens, entry = self._tokens, int(self._tokens.word[token])
+        first_person = tokens.folded(token) in _FIRST_PERSON and tokens.inside[token]
+        case = LOWER if first_person else int(tokens.case[token])
+        spaced = bool(tokens.is_word[token - 1] or tokens.text[tokens.starts[token] - 1] == " ")
         found: dict[int, tuple[ErrorType, float]] = {}
         for other, log_prob in self._words(fixes):
-            error_type, penalty = self._related(int(entry), other)
+            error_type, penalty = self._related(entry, other)
             found.setdefault(other, (error_type, log_prob + penalty))
-        space = " " * bool(
-            tokens.is_word[token - 1] or tokens.text[tokens.starts[token] - 1] == " "
-        )
-        for row in (
-            range(*lexicon.confusion_indptr[entry : entry + 2])
-            if entry < len(lexicon.words)
-            else ()
-        ):
-            other = int(lexicon.confusion_words[row])
-            named = max(
-                fixes.get(self._first_piece(space + self._cased(other, case)), UNNAMED), UNNAMED
-            )
-            if named == UNNAMED and lexicon.confusion_types[row] in _ONLY_IF_NAMED:
-                continue
-            found[other] = (
-                ErrorType(lexicon.confusion_types[row]),
-                named - COST_WEIGHT * lexicon.confusion_costs[row],
-            )
+        for other, piece, error_type, cost in self._confusions(entry, case, spaced):
+            named = max(fixes.get(piece, UNNAMED), UNNAMED)
+            if named != UNNAMED or error_type not in _ONLY_IF_NAMED:
+                found[other] = error_type, named - cost
+        same, old = (entry, int(self._vocabulary.entries["twin"][entry])), tokens.typed(token)
         for other, (error_type, log_prob) in found.items():
-            if other not in (entry, self._vocabulary.entries["twin"][entry]):
-                yield self._made(
-                    token, token, self._cased(other, case), error_type, float(log_prob)
-                )
+            if other not in same:
+                new = self._cased(other, case)
+                yield self._made(token, token, new, error_type, float(log_prob), old)
+
+    def _confusions_of(
+        self, entry: int, case: int, spaced: bool
+    ) -> list[tuple[int, int, ErrorType, float]]:
+        """Each word that this is known to be written for: its id, first piece, type and cost."""
+        lexicon, found = self._vocabulary.lexicon, []
+        if entry < len(lexicon.words):
+            for row in range(*lexicon.confusion_indptr[entry : entry + 2]):
+                other = int(lexicon.confusion_words[row])
+                piece = self._first_piece(" " * spaced + self._cased(other, case))
+                error_type = ErrorType(lexicon.confusion_types[row])
+                found.append((other, piece, error_type, COST_WEIGHT * lexicon.confusion_costs[row]))
+        return found
 
     def _relation(self, entry: int, other: int) -> tuple[ErrorType, float]:
         """What sort of slip one word would be for another, and how far that counts against it."""
         word, meant = self._vocabulary.words[entry], self._vocabulary.words[other]
         if (
             (base_form(word) or word) == (base_form(meant) or meant)
-            or word in stems_of(meant)
-            or meant in stems_of(word)
+            or word in self._stems(meant)
+            or meant in self._stems(word)
         ):
             return ErrorType.FORM, 0.0
         if OSA.distance(word, meant) <= min(MOST_EDITS_APART, len(word) // 2):
             return ErrorType.TYPO, UNLIKE / 4
-        small = self._vocabulary.entries["log_count"][[entry, other]].min() > SMALL_LOG_COUNT
+        small = self._small(entry) and self._small(other)
         return (ErrorType.SMALL_WORD, UNLIKE / 2) if small else (ErrorType.TYPO, 2 * UNLIKE)
 
     def _marks(self, fixes: dict[int, float], marks: str) -> dict[str, float]:
@@ -174,7 +188,7 @@ class Proposer:
         return (
             typed
             if name
-            or self._tokens.folded(token) in FIRST_PERSON.split()
+            or self._tokens.folded(token) in _FIRST_PERSON
             or self._tokens.case[token] != TITLE
             else typed.lower()
         )
