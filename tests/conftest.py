@@ -1,6 +1,8 @@
+import numpy  # noqa: F401 (loads BLAS, so that its threads can be limited)
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 import ngram
 from ngram_cli.main import main
@@ -60,4 +62,12 @@ def private_cache(tmp_path_factory):
     """Keeps the tests out of the user's own cache folder."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NGRAM_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_blas_thread():
+    """The tests' matrices are small, and on a busy machine threads only wait for each other."""
+    with pytest.MonkeyPatch.context() as patch, threadpool_limits(1, "blas"):
+        patch.setenv("OPENBLAS_NUM_THREADS", "1")  # for child processes
         yield

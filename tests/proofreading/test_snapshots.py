@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import ngram
-from ngram.evaluation.judging import judge
+from ngram.evaluation.judging import Flags, judge, pool
 from ngram.evaluation.labelled import read_sets
 from ngram_corpora import DRAFT, LABELLED_SETS
 
@@ -58,6 +58,8 @@ def test_a_labelled_set(name, file_regression):
 
 @pytest.mark.parametrize("name", SETS)
 def test_precision_and_recall_stay_above_their_floors(name):
-    scores, (precision, recall) = judge(*checked(name)).scores(), FLOORS[name]
+    documents, found = checked(name)
+    flags = [Flags.of([(each.start, each.end) for each in findings]) for findings in found]
+    scores, (precision, recall) = pool(list(map(judge, documents, flags))).scores(), FLOORS[name]
     assert scores.precision.value >= precision
     assert scores.recall.value >= recall

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import ngram
-from ngram.evaluation.judging import judge
+from ngram.evaluation.judging import Flags, judge, pool
 from ngram.evaluation.labelled import read_sets
 from ngram_corpora import LABELLED_SETS
 
@@ -39,7 +39,9 @@ def test_precision_and_recall_stay_above_their_floors():
         read_sets(LABELLED_SETS[:1])[0].documents,
         ngram.Proofreader(thorough=True),
     )
-    scores = judge(documents, [proofreader.check(each.document) for each in documents]).scores()
+    found = [proofreader.check(each.document) for each in documents]
+    flags = [Flags.of([(each.start, each.end) for each in findings]) for findings in found]
+    scores = pool(list(map(judge, documents, flags))).scores()
     assert scores.precision.value >= 88
     assert scores.recall.value >= 84
 

@@ -1,5 +1,6 @@
 import random
 from dataclasses import replace
+from functools import cache
 from itertools import count, pairwise
 
 import pytest
@@ -156,10 +157,12 @@ def test_in_libreoffice(tmp_path):
 
 
 def test_the_markup_is_valid(tmp_path):
-    validator = pytest.importorskip("openxml_audit").OpenXmlValidator()
+    audit = pytest.importorskip("openxml_audit")
 
+    @cache
     def faults(data):
-        errors = validator.validate(write(tmp_path / "b.docx", data)).errors
+        # A validator caches by `id()`, and so may take a new file for one that has been freed.
+        errors = audit.OpenXmlValidator().validate(write(tmp_path / "b.docx", data)).errors
         return {(error.part_uri, error.description) for error in errors}
 
     original, tracked, fixed = copies(tmp_path, 0)
