@@ -123,8 +123,11 @@ def compressing(name: str, file: IO[bytes]) -> Iterator[IO[bytes]]:
     if module is None:
         yield file
         return
-    level = {"lzma": {"preset": 1}, _ZSTD: {}}.get(module, {"compresslevel": 3})
-    with import_module(module).open(file, "wb", **level) as compressed:
+    library = import_module(module)
+    settings: dict[str, Any] = {"preset": 1} if module == "lzma" else {"compresslevel": 3}
+    if module == _ZSTD:  # the only one of them that has no checksum unless it is asked for
+        settings = {"options": {library.CompressionParameter.checksum_flag: 1}}
+    with library.open(file, "wb", **settings) as compressed:
         yield compressed
 
 

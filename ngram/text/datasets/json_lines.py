@@ -69,7 +69,9 @@ class _Lines:
         self._lines: list[bytes] = []
         self.texts: list[str] = []
         decode, astuple = _decoder(selection).decode, msgspec.structs.astuple
-        lines = data.splitlines() if b"\r" in data else data.split(b"\n")
+        lines = data.split(b"\n")
+        if b"\r" in data:
+            lines = [part for line in lines for part in line.rstrip(b"\r").split(b"\r")]
         for number, line in enumerate(lines, first):
             if not (line := line.strip()):
                 continue
@@ -111,7 +113,11 @@ class _Lines:
         return b"".join([b"%b,%b\n" % (line[:-1], end[1:]) for line, end in pairs])
 
     def table(self, added: Columns) -> Any:
-        records = [json.loads(line.decode(errors="replace")) for line in self._lines]
+        try:  # until now, only the text's field was decoded
+            records = [json.loads(line.decode()) for line in self._lines]
+        except (ValueError, RecursionError) as error:
+            cause = f"{self._source.name} cannot become Parquet ({error})"
+            raise NgramError(f"{cause}: write JSON Lines") from None
         return parquet().table_of(self._source.name, records, added)
 
 

@@ -49,6 +49,9 @@ def batches(
         column = field if field in names else field.partition(".")[0]
         if column not in names:
             raise NgramError(f"{source.name}: {no_field(field, names)}")
+        for name in names if selection.added else [column]:
+            if names.count(name) > 1:
+                raise NgramError(f"{source.name} has two columns called {name!r}: rename one")
         groups = [file.metadata.row_group(i) for i in range(file.metadata.num_row_groups)]
         start, stop = (source.start, source.stop) if isinstance(source, Slice) else (0, len(groups))
         first, rows = (
@@ -86,7 +89,7 @@ class _Rows:
     def json_lines(self, added: Columns) -> bytes:
         try:
             records = self._renamed(added).to_pylist()
-        except (pa.ArrowException, ValueError) as error:
+        except (pa.ArrowException, ValueError, OverflowError) as error:
             raise NgramError(f"{self._name} cannot become JSON ({error}): write Parquet") from None
         pairs = zip(records, added_fields(added), strict=True)
         return msgspec.json.Encoder(enc_hook=str).encode_lines([old | new for old, new in pairs])
@@ -162,7 +165,7 @@ def _opened(source: Source) -> Iterator[Any]:
 def _reading(name: str) -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         if getattr(error, "errno", None):
             raise
         cause = " ".join(str(error).split())
