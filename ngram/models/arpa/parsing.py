@@ -25,6 +25,7 @@ LONGEST_NGRAM = 10
 BLOCK = 1 << 21
 _SEED, _MULTIPLIER = np.uint64(0x243F6A8885A308D3), np.uint64(0x9E3779B97F4A7C15)
 _EACH_BYTE = np.uint64(0x0101010101010101)
+_INFINITY = tuple(b"infinity")
 PADDING = b" " * 8  # after a text, which ends its last field and may be read
 _OTHER_FORMATS: dict[bytes | tuple[bytes, ...], str] = {
     b"mmap lm ": "a KenLM binary: use it as a model as it is, or import the ARPA file behind it",
@@ -138,7 +139,9 @@ class ArpaFile:
             for block in blocks:
                 self.position = stored.tell() if stored.seekable() else 0
                 if b"\n" not in block:  # line ends of the old Mac kind, if any
-                    block = block[:-1].replace(b"\r", b"\n") + block[-1:]
+                    whole = rest + block
+                    settled = whole.rstrip(b"\r")  # a line feed may yet follow
+                    rest, block = b"", settled.replace(b"\r", b"\n") + whole[len(settled) :]
                 if cut := block.rfind(b"\n") + 1:
                     yield rest + memoryview(block)[:cut]
                 rest = block[cut:] if cut else rest + block
@@ -198,12 +201,11 @@ def _number(text: Ints, at: int, end: int) -> float:
     """A decimal such as `-1.5e-2`, or `-inf` as -99. Anything else, or over 30, is NaN."""
     sign = -1.0 if text[at] == 45 else 1.0
     at += text[at] == 45 or text[at] == 43
-    if (
-        sign < 0
-        and at + 2 < end
-        and (text[at] | 32, text[at + 1] | 32, text[at + 2] | 32) == (105, 110, 102)
-    ):
-        return NEVER
+    if sign < 0 and end - at in (3, 8) and text[at] > 57:
+        same = 0
+        while at + same < end and text[at + same] | 32 == _INFINITY[same]:
+            same += 1
+        return NEVER if at + same == end else np.nan
     value, scale, digits = 0.0, 1.0, 0
     for step in (1.0, 10.0):  # before the point, and after it
         while at < end and 48 <= text[np.uint64(at)] <= 57:

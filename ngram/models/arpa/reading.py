@@ -149,7 +149,9 @@ def _read_words(
     if arpa.encoding == "utf-8":  # `lmplz` keeps bad bytes, and escaped their words stay distinct
         words = listing.getvalue().decode(errors="backslashreplace")
     else:
-        words = decode(listing.getvalue(), arpa.source.name, arpa.encoding).text
+        # The first word keeps a byte order mark, which `lmplz` takes for a part of it.
+        name = f"the list of words in {arpa.source.name}"
+        words = decode(b" " + listing.getvalue(), name, arpa.encoding).text[1:]
     tokenizer = WordTokenizer(words.encode())
     return tokenizer, lexicon, (ids[:, None], probs, backoffs)
 
