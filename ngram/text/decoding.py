@@ -72,7 +72,7 @@ def decode_blocks(
                 block += more
         text = decoder.decode(block, final=False)
         yield text.removeprefix(BOM) if first else text
-        first = False
+        first &= not text
     yield decoder.decode(b"", final=True)
     if decoder.faults:
         note(
@@ -90,7 +90,7 @@ class _Decoder:
         self._name, self._named, self._default, self._carry_on = name, named, default, carry_on
         self._codec: codecs.IncrementalDecoder | None = None
         self._is_detected = False
-        self._lines = self._high_bytes = self._utf8_bytes = 0
+        self._feeds = self._returns = self._high_bytes = self._utf8_bytes = 0
         self._last = ""  # the latest block, whose lines are counted only if another follows
         self.encoding = ""
         self.faults = self.first_fault = 0
@@ -107,13 +107,15 @@ class _Decoder:
         if (b"\0" in data and "\0" in text) or _BAD in text:  # bytes are far quicker to search
             text = self._pass_faults(text)
         if text:
-            self._lines, self._last = self._lines + _line_ends(self._last), text
+            self._feeds += self._last.count("\n")
+            self._returns += 0 if self._feeds else self._last.count("\r")
+            self._last = text
         return text
 
     def _settle(self, data: bytes) -> None:
-        if data.startswith((b"\x1f\x8b", b"\xfd7zXZ")) and self._line("") == 1:
+        if data.startswith((b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")) and self._line("") == 1:
             raise NgramError(
-                f"{self._name} is compressed: unpack it, or end its name in .gz or .xz"
+                f"{self._name} is compressed: unpack it, or end its name in .gz, .xz or .zst"
             )
         has_mark = data.startswith(_BOMS) and self._line("") == 1
         known = self._named or (None if has_mark else self._default)
@@ -175,8 +177,8 @@ class _Decoder:
 
     def _line(self, before: str | bytes) -> int:
         """The number of the line that is reached after that much of the current block."""
-        text = before if isinstance(before, str) else before.decode("latin-1")
-        return self._lines + _line_ends(self._last) + _line_ends(text) + 1
+        text = self._last + (before if isinstance(before, str) else before.decode("latin-1"))
+        return (self._feeds + text.count("\n") or self._returns + text.count("\r")) + 1
 
     def _refusal(self, line: int, cause: str) -> NgramError:
         return NgramError(
@@ -192,10 +194,6 @@ def _high_bytes(data: bytes) -> tuple[int, int]:
     """How many bytes are not ASCII, and how many of those are valid UTF-8."""
     plain = len(data.decode("ascii", "ignore"))
     return len(data) - plain, len(data.decode("utf-8", "ignore").encode()) - plain
-
-
-def _line_ends(text: str) -> int:
-    return text.count("\n") or text.count("\r")
 
 
 def _codec_name(encoding: str, start: bytes) -> str:

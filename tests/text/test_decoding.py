@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from mutation import joined, seeded
 from ngram.errors import NgramError
 from ngram.text.decoding import BOM, decode, decode_blocks
 from ngram.text.passages import ReadOptions, read_lines
@@ -94,3 +95,33 @@ def test_a_file_that_did_not_decode_exactly_is_not_written():
     file = decode(b"\xfa\x5b", "a", "cp932")  # one of two codes for the same character
     with pytest.raises(NgramError, match="exactly"):
         file.encoded(file.text)
+
+
+def outcome(decoding):
+    try:
+        return decoding()
+    except NgramError as error:
+        return str(error)
+
+
+@seeded
+def test_any_blocks_decode_as_the_whole_does(rng):
+    encoding = rng.choice(["utf-8", "utf-16-le", "utf-16-be"])
+    text = "a" + joined(rng, ["tide ", "é", "😀", BOM, rng.choice(["\n", "\r\n", "\r"])], 30)
+    fault = rng.choice(["", "\0", "\udc00"])
+    data = f"{BOM}{text}{fault}{text}".encode(encoding, "surrogatepass")
+    size, named = rng.randint(1, 20), rng.choice([None, encoding, encoding[:6]])
+    blocks = [data[at : at + size] for at in range(0, len(data), size)]
+    whole = outcome(lambda: decode(data, "a", named).text)
+    assert outcome(lambda: "".join(decode_blocks(blocks, "a", named))) == whole
+    assert f"line {len((text + '.').splitlines())}:" in whole if fault else whole == text * 2
+
+
+def test_a_line_end_that_two_blocks_share_counts_once():
+    with pytest.raises(NgramError, match="line 2:"):
+        list(decode_blocks([b"a\r", b"\n", b"\xff"], "a", "utf-8"))
+
+
+def test_zstandard_under_another_name_is_recognised():
+    with pytest.raises(NgramError, match="is compressed"):
+        decode(b"\x28\xb5\x2f\xfd\x04\x58", "a")
