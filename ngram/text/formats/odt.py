@@ -58,10 +58,10 @@ class OpenText:
         """Read all the text, and return the root of the content."""
         root = self.archive.xml(CONTENT)
         self.add_styles(root.iter(_STYLE + "style"))
-        body = root.find("{*}body/{*}text")
-        if body is None:
+        if not (bodies := root.findall("{*}body/{*}text")):
             raise NgramError(f"{self.archive.name}: this OpenDocument file is not a text document")
-        self.read(body, {})
+        for body in bodies:
+            self.read(body, {})
         body_end, headings = self.size, len(self.headings)
         self.read_asides()
         del self.headings[headings:]
@@ -91,8 +91,7 @@ class OpenText:
         elif name in _ASIDES:
             self._asides += [element] * is_shown
         elif name in _CHARACTERS:
-            times = element.get(_TEXT + "c", "1")
-            size = min(int(times), LONGEST_GAP) if times.isdecimal() else 1
+            size = min(_number(element, "c"), LONGEST_GAP)
             self._add(Piece(0, _CHARACTERS[name] * size * is_shown, element))
             self._after_space &= not is_shown
         elif name == "frame" or name == "note":
@@ -107,10 +106,7 @@ class OpenText:
         start, self._after_space = self.size, True
         self._read_children(paragraph, look, True)
         if local_name(paragraph) == "h":
-            level = paragraph.get(_TEXT + "outline-level", "1")
-            self.headings.append(
-                HeadingSpan(start, self.size, int(level) if level.isdecimal() else 1)
-            )
+            self.headings.append(HeadingSpan(start, self.size, _number(paragraph, "outline-level")))
         self._add(Piece(0, "\n", None))
 
     def _read_children(self, element: Element, look: Look, in_paragraph: bool) -> None:
@@ -140,17 +136,25 @@ class OpenText:
 
     def _look(self, family: str, name: str) -> Look:
         if (family, name) not in self._looks:
-            self._looks[family, name] = {}  # in case a style inherits from itself
-            if (style := self._styles.get((family, name))) is not None:
-                settings = style.find(_STYLE + "text-properties")
-                own = {} if settings is None else {k: v for k in _LOOKS if (v := settings.get(k))}
-                parent = self._look(family, style.get(_STYLE + "parent-style-name", ""))
-                self._looks[family, name] = parent | own
+            look: Look = {}
+            ancestor, seen = name, set[str]()  # a style may inherit from itself
+            while ancestor not in seen and (family, ancestor) in self._styles:
+                seen.add(ancestor)
+                style = self._styles[family, ancestor]
+                if (settings := style.find(_STYLE + "text-properties")) is not None:
+                    look = {k: v for k in _LOOKS if (v := settings.get(k))} | look
+                ancestor = style.get(_STYLE + "parent-style-name", "")
+            self._looks[family, name] = look
         return self._looks[family, name]
 
     def take_text(self) -> str:
         text, self.pieces = "".join([piece.text for piece in self.pieces]), []
         return text
+
+
+def _number(element: Element, attribute: str) -> int:
+    digits = element.get(_TEXT + attribute, "")
+    return int(digits[:9]) if digits.isdecimal() else 1
 
 
 def is_unread(element: Element) -> bool:
@@ -171,13 +175,13 @@ def odt_text(archive: Archive) -> Extracted:
 
 def odt_paragraphs(archive: Archive) -> Iterator[str]:
     """The same text, a paragraph at a time, without holding the body in memory."""
-    text = OpenText(archive)
-    for element in archive.stream(CONTENT, ("p", "h", "style", "table-row", "list-item")):
+    text, read_whole = OpenText(archive), {"p", "h", *_ASIDES}  # a box may be anchored to a page
+    for element in archive.stream(CONTENT, (*read_whole, "style", "table-row", "list-item")):
         above = list(element.iterancestors())
         if local_name(element) == "style":
             text.add_styles([element])
-        elif not any(local_name(each) in ("p", "h") for each in above):
-            if local_name(element) in ("p", "h") and not any(map(is_unread, above)):
+        elif above and read_whole.isdisjoint(map(local_name, above)):
+            if local_name(element) in read_whole and not any(map(is_unread, above)):
                 text.read(element, {})
                 yield text.take_text()
             above[0].remove(element)

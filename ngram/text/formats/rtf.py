@@ -104,7 +104,7 @@ def rtf_text(data: bytes, name: str) -> Extracted:
     """The text, one paragraph a line, with the footnotes last."""
     reader = _Reader(name)
     text = "".join(reader.texts([data]))
-    prose = _without_scrivener_marks(text)
+    prose = "".join(_without_scrivener_marks([text]))
     if len(prose) != len(text):
         return Extracted(prose)
     ends = [0, *(found.end() for found in re.finditer("\n", text))] if reader.levels else []
@@ -112,20 +112,22 @@ def rtf_text(data: bytes, name: str) -> Extracted:
 
 
 def rtf_stream(blocks: Iterable[bytes], name: str) -> Iterator[str]:
-    rest = ""
-    for text in _Reader(name).texts(blocks):
-        rest += text
-        if rest.count("{\\Scrv_") <= rest.count("\\end_Scrv_"):
-            yield _without_scrivener_marks(rest)
+    return _without_scrivener_marks(_Reader(name).texts(blocks))
+
+
+def _without_scrivener_marks(texts: Iterable[str]) -> Iterator[str]:
+    """The texts, and then Scrivener's footnotes. One with a note still open waits for the next."""
+    rest, footnotes = "", list[str]()
+    for text in chain(texts, [None]):
+        rest += text or ""
+        if text is None or rest.rfind("{\\Scrv_") <= rest.rfind("\\end_Scrv_"):
+            if "Scr" in rest:
+                notes = _SCRIVENER_NOTE.findall(rest)
+                footnotes += [body + "\n" for kind, body in notes if kind == "fn="]
+                rest = _SCRIVENER_STYLE.sub("", _SCRIVENER_NOTE.sub("", rest))
+            yield rest
             rest = ""
-    yield _without_scrivener_marks(rest)
-
-
-def _without_scrivener_marks(text: str) -> str:
-    if "Scr" not in text:
-        return text
-    footnotes = [body + "\n" for kind, body in _SCRIVENER_NOTE.findall(text) if kind == "fn="]
-    return _SCRIVENER_STYLE.sub("", _SCRIVENER_NOTE.sub("", text) + "".join(footnotes))
+    yield _SCRIVENER_STYLE.sub("", "".join(footnotes))
 
 
 class _Reader:

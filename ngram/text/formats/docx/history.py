@@ -28,6 +28,7 @@ KEY_LENGTH = 6  # base 64 digits
 KEYS_A_PROPERTY = 42  # Word keeps 255 characters of a property
 _PROPERTY = "ngram raised "
 _WORD = re.compile(r"[^\W_]+")
+_ID = re.compile(r"\d{1,10}")
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006"
 _STRICT_OFFICE = "http://purl.oclc.org/ooxml/officeDocument"
 _USER_DEFINED = "{D5CDD505-2E9C-101B-9397-08002B2CF9AE}"  # the format id of all such properties
@@ -86,7 +87,7 @@ def remember(word: WordText, spans: Iterable[Span], fixes: Sequence[Change]) -> 
     root = _add_properties(package) if root is None else root
     for old in _ours(root):
         root.remove(old)
-    numbers = [int(pid) for each in root if (pid := each.get("pid", "")).isdecimal()]
+    numbers = [int(pid) for each in root if _ID.fullmatch(pid := each.get("pid") or "")]
     listed, size = "".join(sorted(keys)), KEY_LENGTH * KEYS_A_PROPERTY
     office = _STRICT_OFFICE if _STRICT_OFFICE in str(root.tag) else _OFFICE
     for i, at in enumerate(range(0, len(listed), size), 1):
@@ -147,7 +148,7 @@ def _stored_keys(package: Package) -> set[str]:
 
 
 def _ours(properties: Element) -> list[Element]:
-    return [each for each in properties if each.get("name", "").startswith(_PROPERTY)]
+    return [each for each in properties if (each.get("name") or "").startswith(_PROPERTY)]
 
 
 def _properties(package: Package) -> Element | None:

@@ -8,7 +8,7 @@ from ngram.text.formats.docx.package import attribute
 Switches = dict[str, bool]
 _SWITCHES = ("{*}vanish", "{*}caps", "{*}smallCaps")
 _OFF = ("0", "false", "off")
-_BODY_LEVEL = 9  # the outline level of text that is no heading
+_HEADING_LEVEL = re.compile("0?[0-8]")  # 9 is the outline level of text that is no heading
 # Built-in styles keep their English names in the file. Book templates add ones for chapters.
 _HEADING_NAME = re.compile(r"heading ([1-9])|.*\bchapter[ _-]?(?:title|head(?:ing)?)?", re.I)
 
@@ -54,7 +54,7 @@ class Styles:
             if outline is None and named:
                 return int(named[1] or 1)
         level = attribute(outline)
-        return int(level) + 1 if level.isdecimal() and int(level) < _BODY_LEVEL else 0
+        return int(level) + 1 if _HEADING_LEVEL.fullmatch(level) else 0
 
     def _ancestry(self, name: str) -> list[Element]:
         """A style, the one that it is based on, and so on."""

@@ -1,7 +1,7 @@
 """The text that a browser would show, less code and reference marks."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from html import unescape
@@ -38,7 +38,11 @@ _INITIAL = re.compile(r"\s*[“‘\"'(—]*[^\W\d_]?[’']?\s*")
 _ENTITY = re.compile(r"&#?\w{1,32};?")
 _SPACES = re.compile(r"[ \t\r\n\f]{2,}")
 _TO_SPACE = str.maketrans("\t\r\n\f", "    ")
-_UNCUT = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1\s*>|\Z)", re.I | re.DOTALL)
+_MARKUP = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)|(script|style)\b.*?(?:</\1\s*>|\Z)|[/!?][^>]*>?|\Z"
+    r"""|[a-z](?:[^>=]+|=\s*"[^"]*"?|=\s*'[^']*'?|=)*+>?)""",  # a value may hold < and >
+    re.IGNORECASE | re.DOTALL,
+)
 
 Loader = Callable[[str], str]  # from the address of a style sheet to its text
 
@@ -64,12 +68,9 @@ def html_stream(blocks: Iterable[str], load: Loader | None = None) -> Iterator[s
 
 def _safe_cut(source: str) -> int:
     """A late place that is in no tag, entity, comment, script or style sheet."""
-    tag = source.rfind("<")
-    cut = tag if tag > 0 or source.find(">", tag) < 0 <= tag else source.rfind(" ") + 1
-    if tag == 0 and cut <= source.find(">"):
-        return 0
-    inside = (span.start() for span in _UNCUT.finditer(source) if span.start() < cut < span.end())
-    return next(inside, cut)
+    last = deque(_MARKUP.finditer(source), maxlen=1)
+    start, end = last[0].span() if last else (0, 0)
+    return start or source.rfind(" ", end) + 1
 
 
 @dataclass(slots=True)

@@ -1,6 +1,7 @@
 """The CSS that changes what a reader sees: hidden text, capitals, and floated drop caps."""
 
 import re
+from contextlib import suppress
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -28,7 +29,9 @@ class StyleSheets:
         if _TELLING.search(css):  # most sheets have no such rule, and need no parser
             import tinycss2
 
-            self._add_rules(tinycss2.parse_stylesheet(css, True, True))
+            for rule in tinycss2.parse_stylesheet(css, True, True):
+                with suppress(RecursionError, SyntaxError):  # nested deeper than Python allows
+                    self._add_rules([rule])
 
     def _add_rules(self, rules: list[Any]) -> None:
         import cssselect2
@@ -55,7 +58,8 @@ class StyleSheets:
             [match[3] for match in self._matcher.match(node)] if node is not None and self else []
         )
         if _TELLING.search(inline) or (layers and inline):
-            layers.append(_declarations(inline))
+            with suppress(RecursionError):
+                layers.append(_declarations(inline))
         chosen: Declarations = {}
         for layer in layers:
             chosen |= {k: v for k, v in layer.items() if v[0] or not chosen.get(k, (False,))[0]}
@@ -76,7 +80,7 @@ def _looks_ahead(prelude: list[Any]) -> bool:
     """Whether a selector asks about an element's content or siblings, which a node lacks."""
     import tinycss2
 
-    return bool(re.search(r"last-|only-|-of-type|:empty|:has\(", tinycss2.serialize(prelude)))
+    return bool(re.search(r"(?i)last-|only-|-of-type|:empty|:has\(", tinycss2.serialize(prelude)))
 
 
 def _declarations(content: Any) -> Declarations:

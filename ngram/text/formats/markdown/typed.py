@@ -169,9 +169,10 @@ class _Scanner:
         if _fences_code(fence, info, body, bool(closer)):
             self.whole.append((mark.start(), end + (not closer)))
             return end
-        rest = text[mark.start() : line_end]
-        marks = re.sub(r"^[~`]+ *|[~` ]+(?=\r?$)", lambda each: "\n" * len(each[0]), rest)
-        self.replace(mark.start(), marks)  # a scene break, perhaps with a title
+        rest = text[mark.start() : line_end].removesuffix("\r")
+        titled = rest.rstrip("~` ")  # a scene break, perhaps with a title
+        title = titled.lstrip("~`").lstrip(" ")
+        self.replace(mark.start(), title.rjust(len(titled), "\n").ljust(len(rest), "\n"))
         if closer and fence[0] == "`":
             self._prose_closer = text.index(fence, closer.start())
             self.whole.append((mark.start(), end))
