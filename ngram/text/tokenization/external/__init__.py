@@ -27,6 +27,11 @@ def read_tokenizer(path: Path) -> Tokenizer:
     if json.detect_encoding(data) != "utf-8" and b"{" in data[:8]:  # as saved again on Windows
         data = data.decode(json.detect_encoding(data), "replace").encode()
     try:
-        return open_tokenizer(HUGGING_FACE if data.lstrip()[:1] == b"{" else SENTENCEPIECE, data)
+        kind = HUGGING_FACE if data.lstrip()[:1] == b"{" else SENTENCEPIECE
+        tokenizer = open_tokenizer(kind, data)
+        _ = tokenizer.pieces  # SentencePiece loads them without checking them
+    except UnicodeError:
+        raise NgramError(f"{path} is damaged: one of its pieces is not UTF-8") from None
     except NgramError as error:
         raise NgramError(f"{path}: {error}") from None
+    return tokenizer

@@ -1,6 +1,7 @@
 """A Hugging Face `tokenizer.json`. Its library is quick, so it is given every line."""
 
 import json
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ngram.text.tokenization.external.base import ExternalTokenizer
 from ngram.text.tokenization.tokenizer import HUGGING_FACE
 
 LINES_AT_ONCE = 1 << 15  # each one's answer takes several hundred bytes
+MOST_UNUSED_IDS = 1 << 20
 
 
 class HuggingFaceTokenizer(ExternalTokenizer):
@@ -31,11 +33,12 @@ class HuggingFaceTokenizer(ExternalTokenizer):
             model = settings["model"]
             if model.get("dropout"):
                 model["dropout"] = None
+            _check_ids(settings)
             settings.update(padding=None, truncation=None)
             self._library = tokenizers.Tokenizer.from_str(json.dumps(settings)).compile()
             ids = self._library.get_vocab()
             size = max(ids.values()) + 1
-        except (ValueError, LookupError, AttributeError, RecursionError) as error:
+        except Exception as error:  # the library's errors have no class of their own
             cause = "it has no model" if isinstance(error, KeyError) else str(error)[:200]
             raise NgramError(f"this is not a Hugging Face tokenizer.json ({cause})") from None
         super().__init__(data, size, ids.get(model.get("unk_token"), model.get("unk_id")))
@@ -43,7 +46,7 @@ class HuggingFaceTokenizer(ExternalTokenizer):
     def library_ids(self, text: str) -> list[int]:
         try:
             return self._library.encode(text, add_special_tokens=False).ids
-        except Exception as error:  # the library's errors have no class of their own
+        except Exception as error:
             raise _refusal(error) from None
 
     def _library_rows(self, lines: list[str]) -> tuple[Ints, Ints]:
@@ -64,6 +67,15 @@ class HuggingFaceTokenizer(ExternalTokenizer):
 
     def _library_text(self, ids: list[int]) -> str:
         return self._library.decode(ids, skip_special_tokens=False)
+
+
+def _check_ids(settings: dict[str, Any]) -> None:
+    """The library makes room for every id up to the greatest, and ends the process if it cannot."""
+    vocab = settings["model"].get("vocab") or {}
+    ids = [*vocab.values()] if isinstance(vocab, dict) else [*range(len(vocab))]
+    ids += [token.get("id", 0) for token in settings.get("added_tokens") or ()]
+    if (greatest := max(ids, default=0)) > len(ids) + MOST_UNUSED_IDS:
+        raise ValueError(f"it has {len(ids):,} tokens, and one has the id {greatest:,}")
 
 
 def _refusal(error: Exception) -> NgramError:
