@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from ngram.book.files.saving import save
@@ -97,9 +98,9 @@ def read_file(path: Path) -> tuple[Decoded, bytes | None]:
 
 
 def write_file(path: Path, file: Decoded, before: bytes | None, text: str) -> None:
-    """Save in the file's own encoding, or in UTF-8 if that cannot hold the new text."""
-    try:
-        data = file.encoded(text)
-    except UnicodeEncodeError:
-        data = text.encode("utf-8-sig")
+    """Save in the file's own encoding, or in UTF-8 if the new text would not be read back."""
+    data = text.encode("utf-8-sig")
+    with suppress(UnicodeEncodeError, NgramError):
+        if decode(own := file.encoded(text), str(path)).text == text:
+            data = own
     save(path, data, before)

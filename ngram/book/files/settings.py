@@ -1,5 +1,6 @@
 """How a book is to be checked: the settings file, and the options that override it."""
 
+import os
 import re
 import tomllib
 from collections.abc import Sequence
@@ -29,6 +30,7 @@ CHOICES = {
 _AS_MEANT = str.maketrans("“”\xa0", '"" ')  # what word processors put for quotes and spaces
 _LISTS, _PATHS = ("ignore", "learn"), ("model", "learn", "thorough_models")
 _QUOTED = re.compile(r'"[^"\n]*"')
+_LINE_END = re.compile("\r\n|[\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # as `read_lines` takes them
 _CONTROL = re.compile("[\0-\x1f]")
 
 
@@ -76,7 +78,7 @@ def read_settings(path: Path | None) -> Settings:
         return Settings()
     try:
         table = tomllib.loads(_as_meant("\n".join(read_lines(path))))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise NgramError(f'{path}: {error}; a line reads like: sensitivity = "low"') from None
     return Settings(**{key: _value(path, key, value) for key, value in table.items()})
 
@@ -90,7 +92,7 @@ def set_ignored(path: Path, name: str, ignored: bool) -> bool:
         return False
     file, before = read_file(path)
     line_end = next(iter(re.findall("\r\n|\r|\n", file.text)), "\n")
-    table = tomlkit.parse(_as_meant(file.text.replace(line_end, "\n")))
+    table = tomlkit.parse(_as_meant(_LINE_END.sub("\n", file.text)))
     table["ignore"] = [*listed, name] if ignored else [each for each in listed if each != name]
     if not table["ignore"]:
         del table["ignore"]
@@ -134,5 +136,7 @@ def _value(path: Path, key: str, value: Any) -> Any:
     if key in CHOICES:
         items = [item.lower() for item in items]
     if key in _PATHS:  # a book's folder may be shared between Windows and a Mac
-        items = [path.parent / Path(PureWindowsPath(i).as_posix()).expanduser() for i in items]
+        items = [PureWindowsPath(item).as_posix() for item in items]
+        # Unlike `Path.expanduser`, this leaves a name such as `~old` that is no user's.
+        items = [path.parent / os.path.expanduser(item) for item in items]  # noqa: PTH111
     return tuple(items) if key in _LISTS else items[0]
