@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import ngram
+from mutation import mutated_bytes, seeded
 from ngram.storage import decoded, mapped
 
 VALUES = np.arange(5000, dtype=np.uint32)
@@ -148,3 +149,14 @@ def test_a_later_opening_reads_no_array(story_model, monkeypatch):
     expected = ngram.load(story_model.path).score("The tide.")
     monkeypatch.setattr("ngram.storage.arrays.Stored.array", None)
     assert ngram.load(story_model.path).score("The tide.") == expected
+
+
+@seeded
+def test_any_damage_to_an_entry_or_its_seal_leaves_the_arrays_right(folder, rng):
+    decodings()
+    (file,) = folder.glob(rng.choice(["*.arrays", "*.seal"]))
+    content, before = file.read_bytes(), file.stat()
+    kept = rng.choice([0, max(len(content) - 300, 0)])  # the index is at the end
+    file.write_bytes(content[:kept] + mutated_bytes(rng, content[kept:]))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns - 1))
+    assert decodings() <= 1

@@ -1,0 +1,20 @@
+"""The file of accepted fixes, after damage."""
+
+from contextlib import suppress
+
+import ngram
+from book.stand_in import standing_in, write
+from mutation import mutated_bytes, seeded
+from ngram.book.fixes import FIXES
+
+
+@seeded
+def test_any_stored_fix_is_applied_or_refused(tmp_path_factory, rng):
+    path = write(tmp_path_factory.mktemp("book") / "a.txt", "She took teh road.\n")
+    with standing_in():
+        book = ngram.open_book(path, remember=True)
+        book.accept(book.findings)
+        header, line = path.with_name(FIXES).read_bytes().splitlines(keepends=True)
+        write(path.with_name(FIXES), header + mutated_bytes(rng, line))
+        with suppress(ngram.NgramError):
+            assert ngram.open_book(path, remember=True).corrected().endswith(b" road.\n")
