@@ -108,6 +108,8 @@ class ProbingModel(NgramModel):
         spellings = self._bytes[tables[-1].end :]
         if layout.has_spellings and len(spellings) - np.count_nonzero(spellings) != layout.bound:
             raise damaged(self._file, "its list of words is not whole")
+        if any(self._memory.find(gap, tables[-1].end) >= 0 for gap in (b" ", b"\n")):
+            raise damaged(self._file, "one of its words holds white space")
         return {}, ()
 
     def _sound_entries(self, section: Section, first: int) -> int:

@@ -71,3 +71,10 @@ def test_any_edit_gives_scores_or_an_error(tmp_path, at, new):
     path.write_bytes(BINARY[:at] + new + BINARY[at + len(new) :])
     with suppress(ngram.NgramError), np.errstate(over="ignore"):
         assert len(ngram.score_batch(LINES, path).log_probs) == len(LINES)
+
+
+@pytest.mark.parametrize("gap", [b" ", b"\n"])
+def test_a_gap_in_a_word_is_refused_as_it_would_shift_the_rest(tmp_path, gap):
+    (tmp_path / "m").write_bytes(BINARY.replace(b"\0old\0", b"\0o%bd\0" % gap))
+    with pytest.raises(ngram.NgramError, match="white space"):
+        ngram.load(tmp_path / "m")
