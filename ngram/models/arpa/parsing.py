@@ -185,7 +185,7 @@ def _field(text: int, at: int) -> tuple[int, np.uint64]:
         eight = pointer(text + at, np.uint64)[0]
         # The top bit of the first byte that is a space or less (Warren 2013, section 6-1).
         low = (eight - _EACH_BYTE * np.uint64(33)) & ~eight & _EACH_BYTE * np.uint64(128)
-        size = np.int64(trailing_zeros(low)) >> 3 if low else 8
+        size = int(np.int64(trailing_zeros(low))) >> 3 if low else 8
         ends = size < 8 and pointer(text + at + size, np.uint8)[0] in (32, 9, 10, 13)
         size += size < 8 and not ends
         kept = eight & (one << np.uint64(4 * size) << np.uint64(4 * size)) - one

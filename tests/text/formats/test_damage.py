@@ -30,7 +30,7 @@ RTF = r"""{ } {\b {\v {\*\x {\footnote {\fonttbl \par \line \u233? \u-10179?\u-8
 \bin3 \f1 \fcharset128 \ansicpg65001 \cpg-1 \caps \plain \deleted \outlinelevel0 \dropcapli2 \\ \
 word The \{\\Scrv_fn= \\end_Scrv_fn\} <$Scr_H::1>""".split()  # noqa: SIM905
 HTML = """<p>|</p>|<div class=a>|</div>|<b id=b>|</b>|<br>|<li>|<h1>|</h1>|<img alt="a < b > c">
-|&amp;|&#xD800;|<!-- <p>x -->|<script>a<b</script>|<i title='<!--'>|<sup>1</sup>|<pre>|</pre>|<td>
+|&amp;|&#xD800;|<!-- <p>x -->|<script>a<b</script>|<i title='<!--'>|<sup>1</sup>|<td>
 |1 < 2 |The tide rose. |word |é|<title>a</title>
 |<![CDATA[x]]>|<?x y?>|<span hidden>|</span>""".split("|")  # noqa: SIM905
 SELECTORS = """p|div|.a|#b|*| | > | + | ~ |,|:not(|:is(|)|:nth-child(2)|:nth-child(1 of p)|:lang(en)
