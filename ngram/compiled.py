@@ -1,6 +1,7 @@
 """The decorator for loops that NumPy cannot express."""
 
 import atexit
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -15,7 +16,6 @@ from numba.core import event
 from numba.core.compiler import CompileResult
 from numba.extending import register_jitable
 
-from ngram.budget import Budget
 from ngram.progress import note
 
 LAYOUT = 2  # of what is cached: raise it to have every kernel compiled again
@@ -67,7 +67,7 @@ def compile_elsewhere(name: str, trial: str) -> None:
 
     Numba compiles on one core. `trial` names a function that calls the kernel.
     """
-    if Budget.of().threads > 1:
+    if (os.cpu_count() or 1) > 1:
         _CompileNotice.trials[name] = trial
 
 

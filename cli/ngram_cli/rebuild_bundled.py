@@ -26,7 +26,7 @@ def main(folder: Path | None) -> None:
         raise click.UsageError(f"{folder} has none of the books of `fiction`")
     if len(books) < len(wanted):
         note(f"{len(wanted) - len(books)} of the {len(wanted):,} books are not in {folder}.")
-    show_built(ngram.count(books, BUNDLED, order=2, vocab=20_000, prune=PRUNE, force=True).path)
+    show_built(ngram.count(books, BUNDLED, order=2, prune=PRUNE, force=True).path)
 
 
 if __name__ == "__main__":

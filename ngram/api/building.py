@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ngram.api.job import Resources, RunningJob
 from ngram.api.updating import uncounted
 from ngram.arrays import Ints
+from ngram.choices import DEFAULT_VOCAB
 from ngram.counting import pipeline
 from ngram.counting.execution.workspace import job_name
 from ngram.counting.pruning import thresholds
@@ -31,7 +32,7 @@ from ngram.storage.manifest import Manifest
 from ngram.text.passages import ReadOptions
 from ngram.text.tokenization.stream import reading_for
 from ngram.text.tokenization.tokenizer import BOUNDARY, WHITESPACE, IdTokenizer, Tokenizer
-from ngram.text.tokenization.training import DEFAULT_VOCAB, MOST_READY_WORDS
+from ngram.text.tokenization.training import MOST_READY_WORDS
 
 
 def count(

@@ -150,8 +150,12 @@ def _read(path: Path) -> Iterator[Fix]:
                 raise NgramError(f"{path} was written by a newer ngram; upgrade to read it")
             if "context" in fields:
                 fix = Fix(**fields | {"context": Context(*fields["context"])})
+                texts = [fix.file, *fix.context, fix.new, fix.kind, fix.rule, fix.message]
+                if {*map(type, texts)} != {str} or type(fix.nth) is not int:
+                    raise ValueError
                 if not 0 <= fix.nth < fix.times:
                     raise ValueError
+                fix.new.encode()  # a lone surrogate could not be saved
                 yield fix
-        except (ValueError, TypeError, AttributeError):
+        except (ValueError, TypeError, AttributeError, RecursionError):
             raise NgramError(f"{path}, line {number} is damaged; delete that line") from None

@@ -115,11 +115,12 @@ def train_tokenizer(
     """Train one, unless an earlier run did. Ready-made words are added to those `known`."""
     path = job.scratch / "tokenizer"
     if not path.exists():
-        in_background(import_module, "zarr")  # training leaves a core idle
+        importing = in_background(import_module, "zarr")  # training leaves a core idle
         paths = [job.scratch / block.name for block in blocks]
         job.workers.run(
             partial(_train, paths, kind, vocab, job.workers.budget, known, limited, path)
         )
+        importing.result()  # two threads that import one package can break each other's import
     return open_tokenizer(kind, path.read_bytes())
 
 

@@ -7,13 +7,14 @@ from logging import LogRecord
 from pathlib import Path
 from typing import NamedTuple
 
+from ngram.choices import DEFAULT_VOCAB
 from ngram.errors import NgramError
 from ngram.models.inputs import Paths, corpus_sources
 from ngram.progress import logger, stage
 from ngram.text.characters import text_of
 from ngram.text.passages import ReadOptions, read_passages
 
-ROHRER_VOCAB, FULL_VOCAB = 1000, 20_000
+ROHRER_VOCAB, FULL_VOCAB = 1000, DEFAULT_VOCAB
 # Text is held out in stretches as long as a short book, since a model that has read the
 # paragraphs around one knows its phrases. A small corpus has shorter ones, to have this many.
 STRETCH_BYTES, FEWEST_STRETCHES = 200_000, 100

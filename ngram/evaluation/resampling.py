@@ -3,7 +3,7 @@
 So one model's figures less another's are a paired bootstrap of their difference (Koehn 2004).
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -48,9 +48,8 @@ def resample(outcome: Outcome, false_alarms: float) -> Resampled:
 
     def tally(places: Ints, rows: Ints, height: int, amounts: Floats | int = 1) -> Floats:
         """For each row and each resample, the sum of the amounts in these paragraphs."""
-        cells = np.broadcast_to(amounts, len(places)), (rows, places * blocks // paragraphs)
-        sums: Floats = sparse.csr_array(cells, (height, blocks), float) @ weights
-        return sums
+        cells: Any = np.zeros(len(places)) + amounts, (rows, places * blocks // paragraphs)
+        return np.asarray(sparse.csr_array(cells, shape=(height, blocks)) @ weights)
 
     def at_least(places: Ints, scores: Floats, strictly: bool = False) -> Floats:
         """For each cutoff and each resample, how many scores reach it."""

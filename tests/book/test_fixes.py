@@ -1,10 +1,11 @@
 """The file of accepted fixes, after damage."""
 
+import json
 from contextlib import suppress
 
 import ngram
 from book.stand_in import standing_in, write
-from mutation import mutated_bytes, seeded
+from mutation import mutated_json, seeded
 from ngram.book.fixes import FIXES
 
 
@@ -14,7 +15,7 @@ def test_any_stored_fix_is_applied_or_refused(tmp_path_factory, rng):
     with standing_in():
         book = ngram.open_book(path, remember=True)
         book.accept(book.findings)
-        header, line = path.with_name(FIXES).read_bytes().splitlines(keepends=True)
-        write(path.with_name(FIXES), header + mutated_bytes(rng, line))
+        header, line = path.with_name(FIXES).read_text().splitlines()
+        write(path.with_name(FIXES), f"{header}\n{json.dumps(mutated_json(rng, json.loads(line)))}")
         with suppress(ngram.NgramError):
             assert ngram.open_book(path, remember=True).corrected().endswith(b" road.\n")

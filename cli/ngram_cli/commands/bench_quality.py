@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from ngram.choices import DEFAULT_VOCAB
 from ngram_cli import options
 from ngram_cli.commands.bench_memory import fractions_option, plot_option, show_conclusion
 
@@ -30,7 +31,7 @@ from ngram_cli.commands.bench_memory import fractions_option, plot_option, show_
 @click.option(
     "--seed", type=click.IntRange(min=0), default=0, help="For the errors put in, and the rankers."
 )
-@click.option("--vocab", default=20_000, show_default=True, help="The larger dictionary.")
+@click.option("--vocab", default=DEFAULT_VOCAB, show_default=True, help="The larger dictionary.")
 @click.option("--cube-vocab", default=1000, show_default=True, help="The dense cube's dictionary.")
 @click.option(
     "--mlp-steps",

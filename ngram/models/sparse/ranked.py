@@ -4,6 +4,8 @@ Each row that is met is sorted by probability, once. A context's tokens, likelie
 merge of its row at each level, and a draw follows that merge only as far as it needs to.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ngram.arrays import Floats, Ints
@@ -70,7 +72,13 @@ class RankedDraws:
         """A token for each context, chosen by its number from 0 to 1."""
         rows = np.array(self._model.rows(contexts), np.int64).reshape(-1, len(contexts))
         drawn, table = np.empty(len(contexts), np.int64), self._model.tables.opened.addresses
-        work = self._sorted, self._known, self._levels, self._ranking, self._sorting
+        work: tuple[Any, ...] = (
+            self._sorted,
+            self._known,
+            self._levels,
+            self._ranking,
+            self._sorting,
+        )
         _draw(table, rows, uniforms, drawn, *self._shape, *work)
         return drawn
 

@@ -167,22 +167,6 @@ def corrected(name: str, data: bytes, edits: Iterable[Edit]) -> bytes:
     return corrected_docx(WordText(Package(archive)), edits)
 
 
-def earlier_review(name: str, data: bytes, spans: Iterable[Span]) -> list[Status]:
-    """What became of a finding on each span, if the file is a Word copy that we once reviewed.
-
-    Each is "new", "open" (its comment is still there) or "dismissed".
-    """
-    if format_of(PurePath(name).suffix.lower(), data) == "docx":
-        from ngram.text.formats.docx.history import statuses, was_reviewed
-        from ngram.text.formats.docx.package import Package
-        from ngram.text.formats.docx.reading import WordText
-
-        kind, archive = open_archive(name, data, "docx")
-        if kind == "docx" and was_reviewed(package := Package(archive)):
-            return statuses(WordText(package), spans)
-    return ["new" for _ in spans]
-
-
 def open_archive(name: str, data: bytes | IO[bytes], kind: str) -> tuple[str, Archive]:
     """The archive, and its format now that its members can be seen."""
     from ngram.text.formats.archive import Archive

@@ -10,6 +10,7 @@ from sentencepiece import SentencePieceTrainer
 
 from ngram.arrays import Ints
 from ngram.budget import Budget
+from ngram.choices import DEFAULT_VOCAB
 from ngram.errors import NgramError
 from ngram.progress import note, stage
 from ngram.text.characters import SPACE_MARK, code_points, text_of
@@ -31,7 +32,6 @@ from ngram.text.tokenization.words import Spellings, split_words
 KINDS = (*PIECE_KINDS, WHITESPACE)
 UPPER_UNKNOWN = "<UNK>"
 VOCAB_SIZES = range(8, 250_001)
-DEFAULT_VOCAB = 20_000
 MOST_READY_WORDS = 1 << 24
 # Past either size, the census of prose forgets its rarer half. No budget changes them, so none
 # changes the tokenizer.
