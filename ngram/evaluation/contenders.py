@@ -118,7 +118,7 @@ class Contest(NamedTuple):
             yield contender, path
 
     def own_networks(self, model: Model | None) -> TrainedNetworks:
-        """The proofreader's networks, with a ranker that has known only this model."""
+        """The proofreader's networks, with the ranker fitted to this model."""
         beside = Path(model) if model else self.folder / "none.zarr"
         path = beside.with_suffix(f".ranker-{self.seed}.npz")
         if not path.exists():

@@ -69,7 +69,7 @@ def command(
 
     The models are trained on PATH, or with no text on the embedded corpus, which is synthetic.
     Each then runs under Rohrer's rule and under the full proofreader, with the shipped ranker and
-    with one fitted to it alone. They are compared at equal false alarms.
+    with one refitted to it. They are compared at equal false alarms.
     """
     from ngram.evaluation.conclusions import quality_conclusion
     from ngram.evaluation.labelled import HELD_OUT, inject, read_sets

@@ -11,7 +11,7 @@ from ngram.models.mlp.optimizers import Optimizer, schedule
 from ngram.progress import note, stage
 from ngram.proofreading.ranking.classifier import Classifier, Inputs, sigmoid
 
-BATCH, PEAK_RATE, DECAY = 1024, 3e-3, 0.05
+BATCH, PEAK_RATE, PEAK_RATE_AGAIN, DECAY = 1024, 3e-3, 1e-3, 0.05
 LEAST_SPREAD = 0.05  # so that a feature that hardly varies is not blown up by standardising
 DEEPEST_LOGIT = -30  # below the greatest; smaller probabilities would be slow, subnormal numbers
 # From a batch's outputs and targets, the mean loss and its gradient by the outputs.
@@ -60,18 +60,29 @@ def backward(
 
 
 def fit(
-    start: Classifier, inputs: Inputs, targets: Floats, epochs: int, loss: Loss = logistic_loss
+    start: Classifier,
+    inputs: Inputs,
+    targets: Floats,
+    epochs: int,
+    loss: Loss = logistic_loss,
+    again: bool = False,
 ) -> Classifier:
-    """The network after training. It learns on standardised numbers, and ends taking raw ones."""
+    """The network after training. It learns on standardised numbers, and ends taking raw ones.
+
+    A network that is trained `again` starts by taking raw ones too, and learns more slowly.
+    """
     draw = np.random.default_rng(0)
     sample = inputs.numbers[:: 1 + len(targets) // 100_000].astype(np.float32)
     mean, spread = sample.mean(axis=0), sample.std(axis=0) + np.float32(LEAST_SPREAD)
     flat = np.concatenate([each.ravel() for each in start.parameters])
     optimizer = Optimizer("adam", flat, len(flat) - sum(map(len, start.biases)), DECAY)
     network, gradient = shaped_like(start, flat), shaped_like(start, optimizer.gradient)
+    if again:
+        network.biases[0] += mean @ network.weights[0][: len(mean)]
+        network.weights[0][: len(mean)] *= spread[:, None]
     batch = min(BATCH, 1 + len(targets) // 100)
     steps = epochs * -(-len(targets) // batch)
-    rates = iter(schedule("adam", PEAK_RATE, steps).tolist())
+    rates = iter(schedule("adam", PEAK_RATE_AGAIN if again else PEAK_RATE, steps).tolist())
     with stage("Fitting", steps) as progress:
         for epoch in range(epochs):
             order, losses = draw.permutation(len(targets)), []

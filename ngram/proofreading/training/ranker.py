@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from ngram.proofreading.training.fitting import fit, fresh_classifier
 
 PLAIN_SHARE, ALWAYS_PLAIN = 0.6, 1.5  # the plainest share of each kind, and log odds that suffice
 SAMPLE = 16  # one in this many false candidates is enough to measure them
-EPOCHS = 3
+EPOCHS, EPOCHS_AGAIN = 3, 2
 WEAKER_SHARE = 0.15  # of the texts, which are read by a weaker model or by none
 
 
@@ -47,9 +48,15 @@ def train(
 def refitted(
     networks: TrainedNetworks, books: Sequence[str], model: Model | None, passes: int, seed: int
 ) -> TrainedNetworks:
-    """These networks, with a ranker that is trained afresh for this one model."""
-    examples, rate = gather(books, model, [model], networks.syntax, passes, seed)
-    ranker = fit_ranker(examples, rate, EPOCHS)
+    """These networks, with their ranker trained further for this one model.
+
+    Rankers that start from nothing on so little text differ more by luck than by their models.
+    """
+    examples, rate = gather(books, model, [None], networks.syntax, passes, seed)
+    *biases, last = networks.ranker.biases
+    start = replace(networks.ranker, biases=[*biases, last - np.float32(np.log(USUAL / rate))])
+    ranker = fit(start, *examples, EPOCHS_AGAIN, again=True)
+    ranker.biases[-1] += np.log(USUAL / rate)
     return networks._replace(ranker=ranker, calibration=measure(ranker, examples, rate))
 
 

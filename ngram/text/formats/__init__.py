@@ -15,7 +15,6 @@ from ngram.text.formats.limits import ARCHIVE_LIMIT, LOCKED, TEXT_LIMIT, check_s
 if TYPE_CHECKING:
     from ngram.text.document import Document
     from ngram.text.formats.archive import Archive
-    from ngram.text.formats.docx.history import Span, Status
     from ngram.text.formats.edits import Edit
     from ngram.text.formats.prose import Extracted
     from ngram.text.sources import Source
