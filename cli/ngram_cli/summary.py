@@ -9,6 +9,7 @@ from ngram.budget import show_size
 from ngram.models.description import info
 from ngram.text.printable import printable
 
+# A list of names, or a few pages, cannot help the proofreader.
 LEAST_VOCAB, LEAST_TOKENS = 500, 1_000_000
 RUNS = ("single tokens", "pairs", "triples", "runs of 4", "runs of 5", "runs of 6", "runs of 7")
 
@@ -59,7 +60,6 @@ def show_built(path: str | None) -> None:
     for line in describe({key: value for key, value in about.items() if key != "format"}):
         click.echo(line)
     folds_prose = about["tokenizer"] in ("bpe", "unigram")
-    # A list of names, a few pages or a model with no context cannot help the proofreader.
     helps = (
         folds_prose
         and about["vocab"] >= LEAST_VOCAB

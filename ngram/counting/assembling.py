@@ -26,6 +26,7 @@ from ngram.threads import in_background
 # number of extensions to the left, and the sums of the counts of its extensions on either side.
 LISTED, EXTENSIONS, AS_SUFFIX, AS_PREFIX, TALLIES = range(5)
 FIRST_OF_ROW = 1 << 32  # added to `EXTENSIONS` once for each longer context
+COPIES = 4  # of a run: three while it is sorted, and the next as it fills
 LARGEST_BUFFER = 200 << 20
 
 
@@ -47,7 +48,7 @@ class Spilled:
 
     def __init__(self, layout: KeyLayout, stem: Path, limit: int) -> None:
         self.layout, self._stem = layout, stem
-        self._limit = min(limit, LARGEST_BUFFER) // (24 * (layout.words + 1))
+        self._limit = min(limit, LARGEST_BUFFER) // (COPIES * 8 * (layout.words + 1))
         self._runs: list[Path] = []
         self._held: list[Ints] = []
         self._writing: Future[None] | None = None

@@ -19,7 +19,7 @@ from ngram.places import whole_file
 from ngram.text.characters import SPACE_MARK
 from ngram.text.tokenization.tokenizer import BOUNDARY, Tokenizer
 
-TOKENS_A_WORD = 1.1
+TOKENS_A_WORD = 1.1  # in prose, at the default dictionary. A portion with more writes two runs
 LONGEST_RUN = 1 << 23  # tokens: longer runs sort more slowly for each key, and save little merging
 
 

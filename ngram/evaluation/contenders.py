@@ -22,7 +22,7 @@ from ngram.models.mlp.training import fit
 from ngram.models.random import RandomModel
 from ngram.places import whole_file
 from ngram.progress import note
-from ngram.proofreading.ranking.weights import TrainedNetworks, trained
+from ngram.proofreading.ranking.weights import PACKAGED, TrainedNetworks, trained
 from ngram.proofreading.training.ranker import refitted
 from ngram.text.tokenization.tokenizer import Tokenizer
 
@@ -120,7 +120,8 @@ class Contest(NamedTuple):
     def own_networks(self, model: Model | None) -> TrainedNetworks:
         """The proofreader's networks, with the ranker fitted to this model."""
         beside = Path(model) if model else self.folder / "none.zarr"
-        path = beside.with_suffix(f".ranker-{self.seed}.npz")
+        shipped = hashlib.sha256(PACKAGED.read_bytes()).hexdigest()[:8]
+        path = beside.with_suffix(f".ranker-{shipped}-{self.seed}.npz")
         if not path.exists():
             text = self.corpus.fitting.read_text("utf-8")
             passes = min(max(FITTING_BYTES // len(text), 1), MOST_FITTING_PASSES)
@@ -133,5 +134,8 @@ class Contest(NamedTuple):
     def _recipe(self, tokenizer: Tokenizer, tokens: Ints, fraction: float) -> Recipe:
         """Steps that suit the whole corpus would overfit a part of it."""
         recipe = Recipe(steps=self.mlp_steps)
-        most = -(-PASSES * len(tokens) // recipe.completed(tokenizer.vocab, len(tokens)).batch)
+        whole = recipe.completed(tokenizer.vocab, len(tokens))
+        if (share := whole.steps * whole.batch / len(tokens)) < 1:
+            note(f"The MLP will read {share:.0%} of what the counts do: see --mlp-steps.")
+        most = -(-PASSES * len(tokens) // whole.batch)
         return recipe if fraction == 1 else replace(recipe, steps=min(recipe.steps, most))

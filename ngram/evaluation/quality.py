@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,6 @@ from ngram.evaluation.flagging import Flagger, by_ranking, by_surprise
 from ngram.evaluation.judging import Estimate, Outcome, Scores, judge, pool
 from ngram.evaluation.labelled import HELD_OUT, LabelledSet, held_out_set
 from ngram.evaluation.resampling import Merit, Resampled, resample
-from ngram.models.base import Model
 from ngram.models.dense import DenseModel
 from ngram.models.inputs import Paths
 from ngram.models.loading import load
@@ -99,6 +98,10 @@ def bench_quality(
         raise NgramError("there is no labelled set to measure on")
     if not 0 <= false_alarms <= 1000:
         raise NgramError("the false alarms in 1,000 words are from 0 to 1,000")
+    if taken := {POOLED, HELD_OUT} & {each.name for each in sets}:
+        raise NgramError(
+            f"a set cannot be called {min(taken)}, as the benchmark's own is: rename it"
+        )
     check_fractions(fractions)
     for size in (vocab, cube_vocab):
         check_settings("bpe", size)
@@ -113,28 +116,22 @@ def bench_quality(
             for contender, path in contest.models(fraction):
                 model = load(path)
                 bits = score(corpus.test, model, paragraphs="lines").bits_per_byte
-                known = bits, model.array_bytes, fraction, round(fraction * size)
-                own = contest.own_networks(model)
-                yield from rows(_subject(model, *known), "refitted", by_ranking(model, own))
+                about = model.kind, model.order, model.vocab, getattr(model, "smoothing", None)
+                subject = Subject(*about, bits, model.array_bytes, fraction, round(fraction * size))
+                yield from rows(subject, "refitted", by_ranking(model, contest.own_networks(model)))
                 if fraction == 1:
-                    yield from rows(_subject(model, *known), "ranker", by_ranking(model))
+                    yield from rows(subject, "ranker", by_ranking(model))
                     if review and contender == contest.rivals[0]:
-                        both = _subject(model, bits, known[1] + review.array_bytes, *known[2:])
+                        both = replace(subject, array_bytes=model.array_bytes + review.array_bytes)
                         yield from rows(both, "thorough", by_ranking(model, review=review))
                     if isinstance(model, DenseModel):
                         model.smoothing = "mle"  # as Rohrer has it
-                    yield from rows(_subject(model, *known), "surprise", by_surprise(model))
+                        subject = replace(subject, smoothing=model.smoothing)
+                    yield from rows(subject, "surprise", by_surprise(model))
                 del model  # a cube must be gone before the next is built
             if fraction == 1:
                 yield from rows(Subject(), "refitted", by_ranking(None, contest.own_networks(None)))
                 yield from rows(Subject(), "ranker", by_ranking(None))
-
-
-def _subject(model: Model, bits: float, size: int, fraction: float, corpus_bytes: int) -> Subject:
-    smoothing = getattr(model, "smoothing", None)
-    return Subject(
-        model.kind, model.order, model.vocab, smoothing, bits, size, fraction, corpus_bytes
-    )
 
 
 @dataclass

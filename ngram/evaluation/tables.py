@@ -73,32 +73,41 @@ def models_table(rows: Sequence[QualityRow]) -> str:
 
 def sets_table(rows: Sequence[QualityRow], cell: Callable[[QualityRow], str]) -> str:
     """One method's rows, with a line for each model and a column for each set."""
-    lines: dict[str, list[str]] = {}
-    for row in rows:
-        lines.setdefault(label(row), []).append(cell(row))
-    head = ["Model", *dict.fromkeys(map(set_name, rows))]
-    return table(head, [[name, *cells] for name, cells in lines.items()])
+    lines = [[name, *map(cell, own.values())] for name, own in _by_model(rows).items()]
+    return table(["Model", *_set_names(rows)], lines)
 
 
 def leads_table(rows: Sequence[QualityRow]) -> str:
     """One method's rows, with how far the first model leads each of the others on each set."""
-    lines: dict[str, list[str]] = {}
-    for row in rows:
-        if label(row) != label(rows[0]):
-            lines.setdefault(label(row), []).extend(map(signed, row.lead))
-    names = dict.fromkeys(map(set_name, rows))
+    lines = [
+        [name, *(signed(lead) for row in own.values() for lead in row.lead)]
+        for name, own in _by_model(rows).items()
+    ]
+    names = _set_names(rows)
     head = ["Lead over", *(f"{name}: {figure}" for name in names for figure in ("recall", "AP"))]
-    return table(head, [[name, *cells] for name, cells in lines.items()])
+    return table(head, lines[1:])
+
+
+def _by_model(rows: Sequence[QualityRow]) -> dict[str, dict[str, QualityRow]]:
+    """Each model's row on each set. A corpus too small for either dictionary repeats a model."""
+    models: dict[str, dict[str, QualityRow]] = {}
+    for row in rows:
+        models.setdefault(label(row), {}).setdefault(row.set, row)
+    return models
+
+
+def _set_names(rows: Sequence[QualityRow]) -> list[str]:
+    return list({row.set: set_name(row) for row in rows}.values())
 
 
 def growth_table(rows: Sequence[QualityRow]) -> str:
     """One set's rows, with a column for each size of corpus."""
     sizes = sorted({row.corpus_bytes for row in rows if row.corpus_bytes})
-    lines: dict[str, list[str]] = {}
+    lines: dict[str, dict[int, str]] = {}
     for row in sorted(rows, key=lambda row: row.corpus_bytes):
-        if row.corpus_bytes:
-            lines.setdefault(label(row), []).append(both(row.merit))
-    whole = [[name, *cells] for name, cells in lines.items() if len(cells) == len(sizes)]
+        kind = f"{row.model}, order {row.order}"  # a part may not fill the whole's dictionary
+        lines.setdefault(kind, {}).setdefault(row.corpus_bytes, both(row.merit))
+    whole = [[name, *cells.values()] for name, cells in lines.items() if list(cells) == sizes]
     return table(["Model", *map(show_size, sizes)], whole)
 
 

@@ -148,6 +148,13 @@ def test_quality_covers_every_model_and_agrees_with_the_proofread_command(here):
     assert "another corpus or other options" in CliRunner().invoke(main, command).stderr
 
 
+def test_a_tiny_corpus_and_a_set_called_all_still_give_a_conclusion(here):
+    (here / "tiny.txt").write_text("\n".join(story(12).splitlines()[:12]))
+    (here / "all.jsonl").write_text(json.dumps({"text": "The cat sat.", "errors": []}))
+    result = CliRunner().invoke(main, "bench-quality tiny.txt --evals all.jsonl --mlp-steps 5")
+    assert result.stdout.endswith("so it cannot rank the models.\n"), result.exception
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [

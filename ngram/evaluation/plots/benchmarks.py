@@ -51,14 +51,20 @@ def plot_memory(rows: Sequence[MemoryRow], path: Path) -> None:
 def plot_quality(rows: Sequence[QualityRow], sets: Sequence[str], path: Path) -> None:
     """Recall against memory, and against the size of the corpus if the rows have several."""
     rows = [row for row in rows if row.method in ("refitted", "thorough") and row.model != "random"]
-    names = list(dict.fromkeys(map(label, rows)))
+    names = list(dict.fromkeys(label(row) for row in rows if row.fraction == 1))
+    # A part of the corpus may not fill a dictionary, so its rows go with the first of their kind.
+    kinds = {(row.model, row.order): label(row) for row in reversed(rows) if row.fraction == 1}
     alongs = ["array_bytes", *["corpus_bytes"] * any(row.fraction < 1 for row in rows)]
     with picture(path, 4.4 * len(sets) + 2.6, 3.8 * len(alongs)) as figure:
         grid = figure.subplots(len(alongs), len(sets), squeeze=False)
         for (along, name), axes in zip(product(alongs, sets), grid.flat, strict=True):
             chosen = [row for row in rows if row.set == name]
             for number, model in enumerate(names):
-                own = [row for row in chosen if label(row) == model]
+                own = [
+                    r
+                    for r in chosen
+                    if model == (label(r) if r.fraction == 1 else kinds[r.model, r.order])
+                ]
                 _recalls(axes, own, along, _colour(number))
             what = "errors put into held-out text" if name == HELD_OUT else "labelled errors"
             axes.set(title=f"{chosen[0].errors:,} {what}", xscale="log", xlabel=AXES[along])

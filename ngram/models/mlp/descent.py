@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from threadpoolctl import threadpool_limits
 
 from ngram.arrays import Floats, Ints
 from ngram.models.base import within_paragraph
@@ -14,6 +13,7 @@ from ngram.models.mlp.network import Network
 from ngram.models.mlp.optimizers import Optimizer
 from ngram.progress import stage
 from ngram.text.tokenization.tokenizer import BOUNDARY
+from ngram.threads import one_blas_thread
 
 EXAMPLES_AT_ONCE = 1 << 16  # gathered together, so that a step only slices
 
@@ -44,7 +44,7 @@ class Descent:
             np.errstate(all="ignore"),
             # These products are small: a second thread gains little, and on a busy machine
             # waiting for it doubles the time.
-            threadpool_limits(1, "blas"),
+            one_blas_thread,
         ):
             for step, rate in enumerate(rates.tolist()):
                 loss = network.backward(*next(batches), gradient, self._mask(network.hidden, rng))

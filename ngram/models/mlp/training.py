@@ -132,7 +132,7 @@ def sweep_rates(tokenizer: Tokenizer, tokens: Ints, recipe: Recipe) -> Sweep:
             losses.append(mean_loss(model, sample))
             progress.advance()
     gains = np.nan_to_num(start - np.array(losses), nan=-np.inf)
-    best = rates[np.argmax(gains >= NEARLY_BEST * gains.max())]
+    best = rates[np.argmax(gains >= min(NEARLY_BEST * gains.max(), gains.max()))]
     return Sweep(rates, np.array(losses), float(best), start, steps)
 
 

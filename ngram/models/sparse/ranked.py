@@ -29,9 +29,11 @@ from ngram.models.sparse.lookup import (
     row_at,
 )
 from ngram.models.sparse.model import SparseModel
+from ngram.models.sparse.tables import WORKING_MEMORY
 
 COLDEST = 0.1  # the least temperature at which probabilities, raised to its inverse, stay precise
 SLOTS = 1 << 19  # of the table of sorted rows, which is emptied when half full
+SLOT_BYTES, ENTRY_BYTES = 24, 24  # an entry takes 20, which leaves some for the samples
 HEAD = 16  # tokens ranked before a draw, the last of which bounds how far top-p can overshoot
 MOST_TRIES = 64  # an interpolated model takes fewer on average than it has levels
 MULTIPLIER = 0x5851F42D4C957F2D  # Knuth's, for 64-bit congruential generators
@@ -45,14 +47,15 @@ Levels = tuple[Ints, Floats]
 
 
 class RankedDraws:
-    """For one thread. The sorted rows take up to half of the model's spare memory."""
+    """For one thread. The sorted rows take what the model's tables leave of its budget."""
 
     def __init__(self, model: SparseModel, temperature: float, top_k: int, top_p: float) -> None:
         self._model, vocab, power = model, model.vocab, 1 / temperature
         # A temperature keeps the order, so with top-k it need only be applied to those kept.
         before, after = (1.0, power) if top_k < vocab else (power, 1.0)
         self._shape = before, top_k, after, top_p
-        room = min(model.budget.spare // 40, model.stored.attrs["ngrams"])
+        free = max(model.budget.spare - model.tables.nbytes, WORKING_MEMORY) - SLOTS * SLOT_BYTES
+        room = min(free // ENTRY_BYTES, model.stored.attrs["ngrams"])
         room += (model.order + 1) * vocab
         unigrams = model.tables.opened.arrays["unigrams"][:vocab]
         tokens, masses, sums = self._sorted = (

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ngram.arrays import Floats, Ints
+from ngram.arrays import Bools, Floats, Ints
 from ngram.proofreading.analysis.book_stats import (
     AS_ADDRESSED,
     AS_SPEAKER,
@@ -54,6 +54,17 @@ _ENDINGS = [
     )
 ]
 _TELLING_PARTS = (Part.NOUN, Part.ADJECTIVE, Part.BASE_VERB, Part.THIRD_PERSON, Part.PAST)
+# The names of the features that depend on the language model begin so.
+_OF_THE_MODEL = (
+    "has model",
+    "model ",
+    "ratio",
+    "written ",
+    "edited ",
+    "fit ",
+    "screen ",
+    "syntax and model ",
+)
 Columns = dict[str, Floats | float]
 
 
@@ -285,6 +296,11 @@ def feature_names(syntax: Classifier) -> list[str]:
     context = Context(tokens, BookStats(tokens.vocabulary, [tokens]), None)
     nothing = Screen(context)(Edits.of(0, np.zeros(0, np.int32), 0))
     return list(Features(context, syntax).named(nothing))
+
+
+def model_features(syntax: Classifier) -> Bools:
+    """For each of the ranker's inputs, whether it depends on the language model."""
+    return np.array([name.startswith(_OF_THE_MODEL) for name in feature_names(syntax)])
 
 
 def _around(

@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ngram.arrays import Floats, Ints
 from ngram.budget import Budget
@@ -18,7 +17,7 @@ from ngram.proofreading.findings import KINDS
 from ngram.proofreading.ranking.classifier import Classifier, Inputs
 from ngram.proofreading.ranking.features import Features
 from ngram.proofreading.ranking.weights import TrainedNetworks
-from ngram.threads import Result, in_order
+from ngram.threads import Result, in_order, one_blas_thread
 
 TOKENS_AT_ONCE, MOST_THREADS = 20_000, 2
 LEAST_LOG_ODDS = -7.0
@@ -66,8 +65,9 @@ def shortlists(
 
         starts = range(0, len(context.tokens), TOKENS_AT_ONCE)
         stretches = (candidates.between(start, start + TOKENS_AT_ONCE) for start in starts)
-        threads = min(Budget.of().threads, len(starts), MOST_THREADS)
-        with threadpool_limits(1, "blas") if threads > 1 else nullcontext():
+        budget = context.model.budget if context.model else Budget.of()
+        threads = min(budget.threads, len(starts), MOST_THREADS)
+        with one_blas_thread if threads > 1 else nullcontext():
             for result in in_order(judged, stretches, threads):
                 progress.advance(TOKENS_AT_ONCE)
                 yield result

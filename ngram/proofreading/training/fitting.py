@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ngram.arrays import Floats, Ints
+from ngram.arrays import Bools, Floats, Ints
 from ngram.models.mlp.layers import add_rows, cross_entropy, linear_backward, softmax, views
 from ngram.models.mlp.optimizers import Optimizer, schedule
 from ngram.progress import note, stage
@@ -65,11 +65,12 @@ def fit(
     targets: Floats,
     epochs: int,
     loss: Loss = logistic_loss,
-    again: bool = False,
+    forgotten: Bools | None = None,
 ) -> Classifier:
     """The network after training. It learns on standardised numbers, and ends taking raw ones.
 
-    A network that is trained `again` starts by taking raw ones too, and learns more slowly.
+    With `forgotten`, `start` is a trained network. It loses its weights on those numbers, keeps the
+    rest, and learns more slowly.
     """
     draw = np.random.default_rng(0)
     sample = inputs.numbers[:: 1 + len(targets) // 100_000].astype(np.float32)
@@ -77,12 +78,14 @@ def fit(
     flat = np.concatenate([each.ravel() for each in start.parameters])
     optimizer = Optimizer("adam", flat, len(flat) - sum(map(len, start.biases)), DECAY)
     network, gradient = shaped_like(start, flat), shaped_like(start, optimizer.gradient)
-    if again:
+    if forgotten is not None:
         network.biases[0] += mean @ network.weights[0][: len(mean)]
-        network.weights[0][: len(mean)] *= spread[:, None]
+        network.weights[0][: len(mean)] *= (spread * ~forgotten)[:, None]
     batch = min(BATCH, 1 + len(targets) // 100)
     steps = epochs * -(-len(targets) // batch)
-    rates = iter(schedule("adam", PEAK_RATE_AGAIN if again else PEAK_RATE, steps).tolist())
+    rates = iter(
+        schedule("adam", PEAK_RATE if forgotten is None else PEAK_RATE_AGAIN, steps).tolist()
+    )
     with stage("Fitting", steps) as progress:
         for epoch in range(epochs):
             order, losses = draw.permutation(len(targets)), []

@@ -13,7 +13,7 @@ from ngram.proofreading.english.lexicon import CLASSES
 from ngram.proofreading.findings import KINDS
 from ngram.proofreading.ranking.classifier import Classifier
 from ngram.proofreading.ranking.density import USUAL, DensityCalibration
-from ngram.proofreading.ranking.features import LABELS
+from ngram.proofreading.ranking.features import LABELS, model_features
 from ngram.proofreading.ranking.ranker import KIND_OF_TYPE
 from ngram.proofreading.ranking.weights import TrainedNetworks
 from ngram.proofreading.training.examples import (
@@ -27,7 +27,7 @@ from ngram.proofreading.training.fitting import fit, fresh_classifier
 
 PLAIN_SHARE, ALWAYS_PLAIN = 0.6, 1.5  # the plainest share of each kind, and log odds that suffice
 SAMPLE = 16  # one in this many false candidates is enough to measure them
-EPOCHS, EPOCHS_AGAIN = 3, 2
+EPOCHS = 3
 WEAKER_SHARE = 0.15  # of the texts, which are read by a weaker model or by none
 
 
@@ -48,14 +48,17 @@ def train(
 def refitted(
     networks: TrainedNetworks, books: Sequence[str], model: Model | None, passes: int, seed: int
 ) -> TrainedNetworks:
-    """These networks, with their ranker trained further for this one model.
+    """These networks, with a ranker that forgets how it weighed any model, and learns this one.
 
-    Rankers that start from nothing on so little text differ more by luck than by their models.
+    It keeps what it knows of the other evidence. Rankers that start from nothing on so little text
+    differ more by luck than by their models.
     """
     examples, rate = gather(books, model, [None], networks.syntax, passes, seed)
+    if not rate:  # too little text to take an error
+        return networks
     *biases, last = networks.ranker.biases
     start = replace(networks.ranker, biases=[*biases, last - np.float32(np.log(USUAL / rate))])
-    ranker = fit(start, *examples, EPOCHS_AGAIN, again=True)
+    ranker = fit(start, *examples, EPOCHS, forgotten=model_features(networks.syntax))
     ranker.biases[-1] += np.log(USUAL / rate)
     return networks._replace(ranker=ranker, calibration=measure(ranker, examples, rate))
 
@@ -81,7 +84,7 @@ def gather(
     examples = joined(parts)
     errors = float(examples.targets[:, 0].sum())
     note(f"{len(examples.targets):,} candidates, of which {errors:,.0f} mend an error")
-    return examples, errors / words
+    return examples, errors / max(words, 1)
 
 
 def fit_ranker(examples: Examples, rate: float, epochs: int) -> Classifier:

@@ -9,7 +9,10 @@ from book.stand_in import proofread, write
 from mutation import joined, mutated_bytes, mutated_xml, seeded
 from ngram.errors import NgramError
 from ngram.reports.docx.copies import reviewed_copy
-from ngram.text.formats import corrected, earlier_review, streaming
+from ngram.text.formats import corrected, open_archive, streaming
+from ngram.text.formats.docx.history import statuses
+from ngram.text.formats.docx.package import Package
+from ngram.text.formats.docx.reading import WordText
 from ngram.text.sources import Source
 from text.formats.samples import busy_word_file, odt_file, read, unzipped, zipped
 
@@ -54,6 +57,11 @@ def check_stream(name, data, is_valid=True):
     streamed = "".join(streaming.stream_prose(Source(name, data=data), None, "auto"))
     assert lines_of(streamed) == lines_of(document.text) or not is_valid
     return document
+
+
+def earlier_review(name, data, spans):
+    kind, archive = open_archive(name, data, "docx")
+    return statuses(WordText(Package(archive)), spans) if kind == "docx" else spans
 
 
 def check_archive(name, data, is_valid=True):
