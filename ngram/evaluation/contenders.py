@@ -118,7 +118,11 @@ class Contest(NamedTuple):
             yield contender, path
 
     def own_networks(self, model: Model | None) -> TrainedNetworks:
-        """The proofreader's networks, with the ranker fitted to this model."""
+        """The proofreader's networks, with the ranker fitted to this model.
+
+        The density of errors is fixed. On prose unlike the corpus, its estimate feeds on a
+        refitted ranker's false alarms, and that would decide the contest by luck.
+        """
         beside = Path(model) if model else self.folder / "none.zarr"
         shipped = hashlib.sha256(PACKAGED.read_bytes()).hexdigest()[:8]
         path = beside.with_suffix(f".ranker-{shipped}-{self.seed}.npz")
@@ -129,7 +133,7 @@ class Contest(NamedTuple):
                 networks = refitted(trained(), [text], model, passes, self.seed)
             with whole_file(path) as file:
                 networks.save(file)
-        return TrainedNetworks.load(path)
+        return TrainedNetworks.load(path)._replace(calibration=trained().calibration.fixed())
 
     def _recipe(self, tokenizer: Tokenizer, tokens: Ints, fraction: float) -> Recipe:
         """Steps that suit the whole corpus would overfit a part of it."""

@@ -1,7 +1,5 @@
 """The files beside a manuscript, as a writer may leave them."""
 
-from contextlib import suppress
-
 from book.stand_in import write
 from mutation import joined, seeded
 from ngram.book.files import dismissals, lists
@@ -18,10 +16,12 @@ PROSE = [*"ab İé\u0301’“[]#¶_,\xad\x85\u2028\ufeff\n😀", " the ", " "]
 def test_any_settings_are_changed_in_one_key_or_refused(tmp_path, rng):
     lines = [line + rng.choice(["\n", "\r\n", "\r"]) for line in rng.sample(SETTINGS, 2)]
     path = write(tmp_path / "ngram.toml", "".join(lines).encode(rng.choice(["utf-8", "utf-16"])))
-    with suppress(NgramError):
+    try:
         before = read_settings(path)
         set_ignored(path, "punctuation", True)
-        assert read_settings(path) == before.overridden(ignore="punctuation")
+    except NgramError:
+        return
+    assert read_settings(path) == before.overridden(ignore="punctuation")
 
 
 @seeded

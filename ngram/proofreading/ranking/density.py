@@ -37,6 +37,10 @@ class DensityCalibration(NamedTuple):
     def from_kinds(cls, by_kind: Mapping[str, Sequence[float]]) -> "DensityCalibration":
         return cls(*np.array([by_kind.get(kind, (0, 0, 0)) for kind in KINDS], float).T)
 
+    def fixed(self) -> "DensityCalibration":
+        """With no detection counted as plain, so that a text's own do not move its density."""
+        return self._replace(plain=np.full(len(KINDS), np.inf))
+
     def by_kind(self) -> dict[str, list[float]]:
         return dict(zip(KINDS, np.transpose(self).tolist(), strict=True))
 

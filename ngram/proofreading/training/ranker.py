@@ -50,8 +50,7 @@ def refitted(
 ) -> TrainedNetworks:
     """These networks, with a ranker that forgets how it weighed any model, and learns this one.
 
-    It keeps what it knows of the other evidence. Rankers that start from nothing on so little text
-    differ more by luck than by their models.
+    It keeps what it knows of the other evidence, which so little text could not teach it again.
     """
     examples, rate = gather(books, model, [None], networks.syntax, passes, seed)
     if not rate:  # too little text to take an error
@@ -60,7 +59,7 @@ def refitted(
     start = replace(networks.ranker, biases=[*biases, last - np.float32(np.log(USUAL / rate))])
     ranker = fit(start, *examples, EPOCHS, forgotten=model_features(networks.syntax))
     ranker.biases[-1] += np.log(USUAL / rate)
-    return networks._replace(ranker=ranker, calibration=measure(ranker, examples, rate))
+    return networks._replace(ranker=ranker)
 
 
 def gather(
