@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -22,6 +22,7 @@ from sentencepiece import SentencePieceTrainer
 
 import ngram
 from benchmarks import peer
+from benchmarks.kept import KeptFiles
 from benchmarks.processes import Measured, duration, fastest, heading, measure, ngram_command, row
 from ngram.budget import Budget, show_size
 
@@ -32,7 +33,7 @@ CONTEXTS_SUMMED = 40
 
 
 @dataclass
-class Bench:
+class Bench(KeptFiles):
     """The models learn from the last books, a fifth of `size`, and the dataset is the first."""
 
     books: list[Path]
@@ -40,11 +41,6 @@ class Bench:
     kenlm: peer.KenLM
     gpt2: Path
     folder: Path
-
-    def made(self, name: str, make: Callable[[Path], object]) -> Path:
-        if not (self.folder / name).exists():
-            make(self.folder / name)
-        return self.folder / name
 
     def lines(self, books: list[Path], size: int) -> Iterator[str]:
         for book in books:

@@ -35,7 +35,7 @@ class Measured(NamedTuple):
 def measure(
     command: Sequence[object], stdin: Path | None = None, stdout: Path | None = None
 ) -> Measured:
-    """Run a command. Exit status 1 is no failure for `proofread`: it has found something."""
+    """Run a command. `proofread` exits with status 1 when it finds something, as a crash does."""
     with ExitStack() as stack:
         figures = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "figures"
         done = subprocess.run(
@@ -44,7 +44,8 @@ def measure(
             stdout=stack.enter_context(stdout.open("wb")) if stdout else subprocess.PIPE,
             stderr=subprocess.PIPE,
         )
-        if done.returncode and not (done.returncode == 1 and "proofread" in command):
+        crashed = b"Traceback (most recent call last)" in done.stderr
+        if done.returncode and (crashed or done.returncode != 1 or "proofread" not in command):
             problem = done.stderr.decode(errors="replace").strip()[-400:]
             raise click.ClickException(f"{' '.join(map(str, command))} failed: {problem}")
         seconds, peak, processor = figures.read_text().split()

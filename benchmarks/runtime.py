@@ -21,6 +21,7 @@ import numpy as np
 
 import ngram
 from benchmarks import peer
+from benchmarks.kept import KeptFiles
 from benchmarks.processes import fastest, heading, measure, ngram_command, row
 from ngram import kenlm as ours
 from ngram.budget import show_size
@@ -33,18 +34,13 @@ best = partial(fastest, repeats=5, clock=time.process_time)
 
 
 @dataclass
-class Bench:
-    """The parts of the benchmark. A file that is in `folder` already is not made again."""
+class Bench(KeptFiles):
+    """The parts of the benchmark."""
 
     corpus: Path
     small: Path
     kenlm: peer.KenLM
     folder: Path
-
-    def made(self, name: str, make: Callable[[Path], object]) -> Path:
-        if not (self.folder / name).exists():
-            make(self.folder / name)
-        return self.folder / name
 
     @cached_property
     def sentences(self) -> list[str]:
