@@ -1,3 +1,6 @@
+import contextlib
+import shutil
+
 import numpy  # noqa: F401 (loads BLAS, so that its threads can be limited)
 import pytest
 from click.testing import CliRunner
@@ -6,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 import ngram
 from ngram_cli.main import main
+from profiles import FUZZ_EXAMPLES, QUICK_EXAMPLES
 from prose import story
 
 settings.register_profile(
@@ -13,11 +17,11 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=60,
+    max_examples=QUICK_EXAMPLES,
     suppress_health_check=list(HealthCheck),
 )
 settings.register_profile(
-    "fuzz", settings.get_profile("quick"), derandomize=False, max_examples=3000
+    "fuzz", settings.get_profile("quick"), derandomize=False, max_examples=FUZZ_EXAMPLES
 )
 settings.load_profile("quick")
 
@@ -41,6 +45,17 @@ def story_model(tmp_path_factory):
     return ngram.count(output=tmp_path_factory.mktemp("story") / "m.zarr", texts=story(), vocab=150)
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """Real Chromium. While it is open, Playwright holds the thread's event loop."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("needs Chromium")
+    playwright.expect.set_options(timeout=30_000)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
+
+
 @pytest.fixture
 def cramped(monkeypatch):
     """Shrinks every size, so that a few lines take many blocks, runs, shards, chunks and pages."""
@@ -55,6 +70,13 @@ def cramped(monkeypatch):
         "storage.levels.PAGE": 300,
     }.items():
         monkeypatch.setattr(f"ngram.{name}", value)
+
+
+@pytest.fixture(autouse=True)
+def empty_current_folder(tmp_path_factory):
+    """Keeps the tests from the word lists and settings in and above the folder pytest starts in."""
+    with contextlib.chdir(tmp_path_factory.mktemp("current")):
+        yield
 
 
 @pytest.fixture(autouse=True, scope="session")

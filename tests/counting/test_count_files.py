@@ -3,15 +3,14 @@
 from collections import Counter
 from itertools import combinations
 
-from hypothesis import settings
-
 import ngram
 from mutation import seeded
+from profiles import scaled_examples
 
 WORDS = ["a", "b", "7", "é", "e\u0301", "a\xa0b", "\x85", "\u2028", "\u200b", "\1", "<unk>"]
 
 
-@settings(max_examples=settings().max_examples // 6)
+@scaled_examples(10)
 @seeded
 def test_any_counts_come_back_as_they_were_listed(tmp_path_factory, rng):
     folder, expected, lines = tmp_path_factory.mktemp("counts"), Counter(), []

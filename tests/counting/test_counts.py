@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import ngram
@@ -8,6 +8,7 @@ from ngram.counting.adjusting import adjust
 from ngram.counting.records import KeyLayout, sum_records
 from ngram.storage.levels import dtypes
 from oracle import arrays_of, count_ngrams, stored_ngrams, zipf_sentences
+from profiles import scaled_examples
 from prose import story
 
 SENTENCES = st.lists(st.lists(st.integers(1, 5), max_size=9), min_size=1, max_size=25)
@@ -17,7 +18,7 @@ def sentences_of(tokens):
     return [part[:-1].tolist() for part in np.split(tokens, np.flatnonzero(tokens == 0) + 1)[:-1]]
 
 
-@settings(max_examples=25)
+@scaled_examples(25)
 @given(SENTENCES, st.integers(0, 4))
 def test_counts_equal_a_dictionarys(tmp_path, cramped, sentences, order):
     model = ngram.count_ids(sentences, tmp_path / "m", tokenizer=6, order=order, force=True)

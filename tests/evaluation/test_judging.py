@@ -3,7 +3,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ngram.errors import NgramError
@@ -12,6 +12,7 @@ from ngram.evaluation.labelled import Labelled, inject, read_sets
 from ngram.proofreading.training.errors.injection import LabelledError
 from ngram.text.document import plain_document
 from ngram_corpora import LABELLED_SETS
+from profiles import scaled_examples
 from prose import story
 
 TEXT = story(6)
@@ -24,7 +25,7 @@ def labelled(text, *errors):
     return Labelled(plain_document("", text), listed)
 
 
-@settings(deadline=None, derandomize=True, max_examples=50)
+@scaled_examples(50)
 @given(spans, spans)
 def test_scores_equal_a_plain_tally(errors, flags):
     errors, flags = ([(start, start + size) for start, size in each] for each in (errors, flags))

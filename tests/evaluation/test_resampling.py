@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ngram.evaluation.judging import MISSED, Outcome
@@ -21,7 +21,6 @@ def outcome(found, false, paragraphs=1):
     )
 
 
-@settings(deadline=None, derandomize=True, max_examples=60)
 @given(scores, scores, st.integers(0, 3), st.integers(0, 10))
 def test_figures_equal_a_walk_down_the_flags(found, false, missed, limit):
     recall = precision = hits = alarms = 0

@@ -4,7 +4,7 @@ import logging
 from functools import cache
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import ngram
@@ -18,6 +18,7 @@ from ngram.proofreading.proofreader import Proofreader
 from ngram.proofreading.ranking import ranker
 from ngram.text.document import plain_document
 from ngram_corpora import DRAFT
+from profiles import scaled_examples
 
 bundled = cache(ngram.load)
 
@@ -178,7 +179,7 @@ PIECES = [*"“”‘’\"'()[].,;:!?…—-_*<@/\n\n  4I语", "x" * 50]
 PIECES += ["the ", "He ", " said", "teh", "Zoë", "’s", "a "]
 
 
-@settings(max_examples=150)
+@scaled_examples(150)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_any_text_gives_findings_in_order_inside_it(text):
     found = check(text, threshold=0)

@@ -1,22 +1,12 @@
 """The HTML report, in real Chromium."""
 
-import shutil
-
 import pytest
 
 from book.stand_in import command, write
 from reports.test_terminal import HOSTILE, HOSTILE_NAME
 
 playwright = pytest.importorskip("playwright.sync_api")
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
 BOOK = "In teh _end_.\n\nOne of of them.\n\n" + "Nothing here.\n\n" * 200 + "Zorp said hello."
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture

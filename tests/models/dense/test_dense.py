@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import ngram
@@ -13,6 +13,7 @@ from ngram.models.base import contexts_of, within_paragraph
 from ngram.models.dense import DenseModel, room
 from ngram.models.dense.building import count_dense
 from ngram_cli.main import main
+from profiles import scaled_examples
 from prose import story
 
 VOCAB = 7
@@ -24,7 +25,7 @@ def every_query(order):
     return grid[:, :-1], grid[:, -1]
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
+@scaled_examples(30)
 @given(corpora, st.integers(0, 3), st.sampled_from(["kneser-ney", "mle"]))
 def test_dense_and_sparse_give_the_same_probabilities(ids, order, smoothing):
     tokens, (contexts, asked) = np.array(ids, np.uint16), every_query(order)

@@ -5,12 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import ngram
 from ngram.models.sparse import decoding, tables
 from oracle import KneserNey, count_ngrams, since_boundary, stored_ngrams, zipf_sentences
+from profiles import scaled_examples
 from prose import story
 
 VOCAB = 12
@@ -40,7 +41,7 @@ def all_probs(model, contexts):
     return ngram.Model.distribution(model, contexts)  # by way of log_probs
 
 
-@settings(max_examples=30)
+@scaled_examples(30)
 @given(SENTENCES, st.integers(0, 3), st.integers(0, 2))
 def test_kneser_ney_equals_the_oracle_and_sums_to_one(tmp_path, cramped, sentences, order, prune):
     model = ngram.count_ids(

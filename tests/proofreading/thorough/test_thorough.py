@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import ngram
@@ -16,6 +16,7 @@ from ngram.proofreading.thorough.operations import LONGEST_WINDOW
 from ngram.proofreading.thorough.pieces import PieceTokenizer
 from ngram.proofreading.thorough.tagger import Tagger, _windows
 from ngram.proofreading.thorough.verifier import Question, Verifier
+from profiles import scaled_examples
 from proofreading.thorough import tiny
 
 TEXT = "She did not recieve it, and went home.\nThe boats came in at dusk.\n“Is it late?” he asked."
@@ -143,7 +144,7 @@ def test_windows_cover_a_paragraph_and_fit_the_tagger(text):
     assert all(0 < last - first <= LONGEST_WINDOW for first, last in edges)
 
 
-@settings(max_examples=25)
+@scaled_examples(25)
 @given(
     st.lists(
         st.sampled_from([*"“”',.;?…—-\n  4语😀", "the ", "He ", "teh ", "went ", "<s>"]),

@@ -1,12 +1,13 @@
 import docx
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
 from book.stand_in import command, proofread, write
 from ngram.errors import NgramError
 from ngram.reports.docx.copies import reviewed_copy
+from profiles import scaled_examples
 from text.formats.samples import busy_word_file, paragraph, read, run, unzipped, word_file
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -62,7 +63,7 @@ def test_a_comment_on_each_finding_and_nothing_else_changed(reviewed):
     assert unzipped(copy)["word/footnotes.xml"] == unzipped(original)["word/footnotes.xml"]
 
 
-@settings(max_examples=20, deadline=None, derandomize=True)
+@scaled_examples(20)
 @given(st.sets(st.integers(1, 33)))
 def test_however_the_runs_are_split(tmp_path_factory, cuts):
     text, edges = "teh one of of them said hello, teh", [0, *sorted(cuts), 34]

@@ -2,11 +2,12 @@ from html import escape
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ngram.errors import NgramError
 from ngram.text.formats import corrected
+from profiles import scaled_examples
 from text.formats.samples import (
     busy_word_file,
     epub_file,
@@ -36,7 +37,7 @@ def split_files(cuts):
     }
 
 
-@settings(max_examples=40)
+@scaled_examples(40)
 @given(
     st.sets(st.integers(1, len(TEXT) - 1)),
     st.lists(st.integers(0, len(TEXT)), unique=True, min_size=2, max_size=8).map(sorted),

@@ -1,15 +1,16 @@
 import unicodedata
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
+from profiles import scaled_examples
 from text.formats.samples import in_every_format, read
 
 WORDS = st.sampled_from(["the", "café", "“Well,”", "don’t", "AT&T", "😀", "end.", "x<y", "Zoë—no"])
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@scaled_examples(15)
 @given(st.lists(st.lists(WORDS, min_size=1, max_size=9).map(" ".join), min_size=1, max_size=4))
 def test_every_format_gives_the_same_prose(paragraphs):
     for name, data in in_every_format(paragraphs).items():
@@ -151,7 +152,7 @@ def test_spans_count_code_points_in_the_file(name):
         assert source[slice(*document.span(at, at + len(word)))] == typed
 
 
-@settings(max_examples=300, deadline=None, derandomize=True)
+@scaled_examples(300)
 @given(
     st.lists(
         st.sampled_from(
