@@ -1,6 +1,5 @@
 """The review page, in real Chromium."""
 
-import shutil
 import threading
 from pathlib import Path
 from unittest.mock import patch
@@ -15,8 +14,6 @@ from text.formats.samples import paragraph, read, unzipped, word_file
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
 BOOK = [
     "Chapter 1",
     "In teh end Zorp left.",
@@ -27,13 +24,6 @@ BOOK = [
     "“Well,” he nodded.",
     "Zorp came form teh sea, wider then ever.",
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=30_000)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture
@@ -132,6 +122,40 @@ def test_decisions_by_mouse_survive_a_reload_a_restart_and_a_new_draft(page, dra
     assert draft.read_text("utf-8") == "\n\n".join(BOOK)
 
 
+def test_a_refused_fix_is_not_shown_as_made(page, draft):
+    with served(write(draft, "In teh café Zorp left. One of of us.".encode("cp1252"))) as address:
+        begin(page, address)
+        press(page, "1", then="Zorp")
+        page.keyboard.press("e")
+        page.fill(".note input", "😀")
+        page.keyboard.press("Enter")
+        expect(page.locator("#alert")).to_be_visible()
+        assert page.locator("#toast").is_hidden()
+        expect(page.locator("mark.current")).to_have_text("Zorp")
+        expect(page.locator("mark.fixed")).to_have_text("the")
+        press(page, "d", then="of of")
+        page.click(".note.dismissed button")
+        assert page.locator("#toast").is_hidden()
+
+
+def test_a_held_key_undoes_once_and_brackets_may_be_typed_with_alt(page, draft):
+    with served(draft) as address:
+        begin(page, address)
+        for then in ("Zorp", "of of", "said hello"):
+            press(page, "d", then)
+        for keys, then in [(["u"] * 3, "of of"), (["Control", "z", "z", "z"], "Zorp")]:
+            for key in keys:
+                page.keyboard.down(key)
+            for key in set(keys):
+                page.keyboard.up(key)
+            expect(page.locator("mark.current")).to_have_text(then)
+        download(page, "fixes")  # which waits for every decision
+        expect(page.locator("#tally")).to_contain_text("1 of 9 settled")
+        for keys, chapter in [("Control+Alt+]", "Chapter 2"), ("Alt+[", "Chapter 1")]:
+            page.keyboard.press(keys)
+            expect(page.locator("#chapters .here")).to_contain_text(chapter)
+
+
 def test_stop_flagging_a_wording_and_a_habit(page, draft):
     with served(draft) as address:
         begin(page, address)
@@ -166,6 +190,8 @@ def test_the_switches_and_findings_that_are_usable_while_checking(page, draft):
         page.click("text=Download and check")
         expect(page.locator("#checking")).to_contain_text("thoroughly")
         press(page, "1", then="Zorp")
+        drop(page, "cut.docx", b"PK\3\4")
+        expect(page.locator("#alert")).to_contain_text("damaged")
         go_on.set()
         expect(page.locator("#place")).to_have_text("1 of 10")
         expect(page.locator("#checking")).to_be_hidden()
@@ -214,6 +240,8 @@ def test_a_phone_shows_the_current_finding_above_its_note(page, draft):
         mark, note = (page.locator(f"{what}.current").bounding_box() for what in ("mark", ".note"))
         assert 80 < mark["y"] < note["y"] - mark["height"] and note["y"] + note["height"] < 667
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        page.keyboard.press("?")
+        expect(page.locator(".shortcut kbd").first).to_be_visible()
 
 
 def test_the_style_sheet_shows_places_and_fills_the_word_list(page, draft):
@@ -229,4 +257,25 @@ def test_the_style_sheet_shows_places_and_fills_the_word_list(page, draft):
         expect(page.locator("#pointed")).to_have_text("--")
         expect(page.locator("#pointed")).to_be_in_viewport()
         expect(page.locator("mark.listed")).to_have_text(["Zorp", "Zorp"])
-    assert draft.with_name("ngram-words.txt").read_text().split()[-2:] == ["Zorp", "Kell"]
+    assert draft.with_name("ngram-words.txt").read_text().split()[-2:] == ["Kell", "Zorp"]
+
+
+def test_the_style_sheet_keeps_the_writers_ticks_until_another_book_opens(page, draft):
+    names = ["Zorp", "Kell", "Vrask", "Ombry", "Quilb"]
+    text = "".join(f"We met {name} there.\n\n" for name in names) * 5
+    boxes = {name: page.locator(f".term:has-text('{name}') input") for name in names}
+    with served(write(draft, text)) as address:
+        begin(page, address)
+        page.click("#view-style")
+        expect(boxes["Zorp"]).to_be_checked()
+        page.click("#sheet >> text='None'")
+        for pair in (names[1:3], names[3:]):
+            for name in pair:
+                boxes[name].check()
+            page.click(".add-row button")
+            expect(boxes[pair[0]]).to_be_disabled()
+            expect(boxes["Zorp"]).not_to_be_checked()
+        drop(page, draft.name, text.encode())
+        expect(page.locator("#sheet")).to_be_hidden()
+        page.click("#view-style")
+        expect(boxes["Zorp"]).to_be_checked()

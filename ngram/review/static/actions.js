@@ -20,14 +20,23 @@ const ids = (findings) => findings.map(({ id }) => id);
 const lower = (text = "") => text.toLowerCase();
 export const ruleOf = (finding) => state.book.rules[finding.rule];
 
-// Decide, and go on to the next open finding.
+let unanswered = null; // the last decision, until the server has taken or refused it
+
+// Decide, and go on to the next open finding. If the decision is refused, come back.
 function settle(asked, findings, decisionOf, message, offer) {
   reader.current = findings.find(({ id }) => id === reader.current?.id) ?? findings[0];
   const from = reader.current;
-  decide(
+  const answered = decide(
     asked,
     findings.map((finding) => [finding, decisionOf(finding)]),
   );
+  unanswered = answered;
+  answered.then((answer) => {
+    if (unanswered === answered) unanswered = null;
+    if (answer) return;
+    toast();
+    select(from);
+  });
   const next = neighbour(1);
   select(next ?? from, Boolean(next));
   const last =
@@ -82,12 +91,14 @@ export function addWord(finding) {
 }
 
 export function reopen(finding) {
+  toast();
   reader.current = finding;
   decide({ action: "reopen", ids: [finding.id] }, [[finding, null]]);
 }
 
 export async function undo() {
   toast();
+  if (unanswered && !(await unanswered)) return; // or the decision before it would be undone
   await settled();
   const [before, what] = [state.decided, state.undo];
   if (!what || !(await decide({ action: "undo" }))) return;

@@ -191,7 +191,11 @@ document.addEventListener("keydown", (event) => {
   if (!state.book || document.querySelector("dialog").open || event.target.matches("[type=text]"))
     return;
   const isUndo = event.ctrlKey || event.metaKey ? key === "z" && !event.shiftKey : key === "u";
-  const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey;
+  if (event.repeat && (isUndo || (key === "enter" && event.target.id === "undo")))
+    return event.preventDefault();
+  // Many keyboards type these with Option or AltGr, which Windows reports as Ctrl and Alt.
+  const isComposed = event.altKey && ["[", "]", "?"].includes(key);
+  const isPlain = !event.metaKey && (isComposed || (!event.ctrlKey && !event.altKey));
   const act = isUndo ? undo : isPlain && !byId("findings").hidden && actionOf(key, event);
   if (!act) return;
   event.preventDefault();

@@ -12,21 +12,26 @@ import {
   toast,
 } from "./elements.js";
 import { reader, showSection } from "./reader.js";
-import { ask, decide, settled, state } from "./store.js";
+import { ask, decide, settled, state, taken } from "./store.js";
 
 const PLACES_AT_ONCE = 100;
 const TERMS_AT_ONCE = 600;
-let drawnFor = null; // the version of the book, and the decision that was last made
+const ticks = new Map(); // for each word that the writer has ticked or unticked, which it was
+let tickedIn = null; // the book that those words are from
+let drawnFor = null; // the version of the book, and the number of decisions made
 let height = 0; // how far the sheet was scrolled when the writer left it
 
 export async function drawSheet() {
   await settled();
-  const key = `${state.version} ${state.undo}`;
+  const key = `${state.version} ${taken.decide}`;
   if (key !== drawnFor) {
     if (!byId("sheet").firstChild) byId("sheet").append(div("quiet", "Reading your book…"));
     const sheet = await ask("style").catch((error) => alertUser(error.message));
     if (!sheet) return;
     drawnFor = key;
+    const book = `${taken.open} ${state.book.title}`;
+    if (book !== tickedIn) ticks.clear();
+    tickedIn = book;
     const parts = [conventions(sheet), habits(sheet), echoes(sheet), terms(sheet)];
     const contents = div(
       "contents",
@@ -156,19 +161,20 @@ function echoes({ echoes }) {
 }
 
 function terms({ terms }) {
-  const ticked = new Set(terms.filter(({ suggested }) => suggested));
+  const isTicked = ({ word, listed, suggested }) => !listed && (ticks.get(word) ?? suggested);
   const counts = new Map(terms.map(({ word, count }) => [word, count]));
   const boxes = new Map();
   const add = button("", addTicked, "primary");
   const update = () => {
+    const { length } = terms.filter(isTicked);
     Object.assign(add, {
-      textContent: `Add ${counted(ticked.size, "word")} to the word list`,
-      disabled: !ticked.size,
+      textContent: `Add ${counted(length, "word")} to the word list`,
+      disabled: !length,
     });
-    for (const [term, box] of boxes) box.checked = term.listed || ticked.has(term);
+    for (const [term, box] of boxes) box.checked = term.listed || isTicked(term);
   };
-  const tick = (some, isTicked) => (
-    some.forEach((term) => term.listed || ticked[isTicked ? "add" : "delete"](term)),
+  const tick = (some, checked) => (
+    some.forEach((term) => term.listed || ticks.set(term.word, checked)),
     update()
   );
   const row = (term) => {
@@ -227,7 +233,7 @@ function terms({ terms }) {
     );
   };
   async function addTicked() {
-    const words = [...ticked].map(({ word }) => word);
+    const words = terms.filter(isTicked).map(({ word }) => word);
     if (await decide({ action: "add-words", words }))
       toast(span("", `Added ${counted(words.length, "word")}`), button("Undo", undo));
   }

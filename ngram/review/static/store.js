@@ -6,6 +6,7 @@ const STOPPED =
   "ngram review has stopped. Your earlier decisions are saved: start it again to go on.";
 
 export const state = { book: null, version: null, decided: {}, undo: null, progress: null };
+export const taken = { decide: 0, open: 0 }; // how many of these requests the server has taken
 export const listeners = { book() {}, decisions() {}, progress() {} };
 
 export const statusOf = (finding) => state.decided[finding.id]?.[0] ?? "open";
@@ -32,12 +33,17 @@ let lastError = "";
 export function request(name, asked = {}) {
   waiting++;
   queue = queue.then(async () => {
+    let hasStopped = false;
     const answer = await ask(name, { ...asked, version: state.version }).catch((error) => {
+      hasStopped = error.message === STOPPED;
       alertUser(error.message);
       return null;
     });
     waiting--;
+    if (answer && name in taken) taken[name]++;
     take(answer);
+    clearTimeout(timer);
+    if (state.progress && !hasStopped) timer = setTimeout(() => request("state"), POLL);
     return answer;
   });
   return queue;
@@ -69,6 +75,4 @@ function take(answer) {
   if (answer?.book) listeners.book();
   else if (state.book) listeners.decisions();
   listeners.progress();
-  clearTimeout(timer);
-  if (answer?.progress) timer = setTimeout(() => request("state"), POLL);
 }
