@@ -1,17 +1,15 @@
 """The public workflow for reviewing a book."""
 
 import gzip
-import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import ngram
 from book.stand_in import proofread, standing_in, write
 from ngram import NgramError, open_book
 from ngram.book import stepwise
+from test_docs import examples
 from text.formats.samples import in_every_format, read
 
 TEXT = "In teh end Zorp left.\n\nOne of of them said hello.\n\nZorp came form teh sea.\n"
@@ -218,10 +216,9 @@ def test_bad_requests_are_named_and_change_nothing(draft):
 
 
 def test_the_examples_in_the_docs(tmp_path, monkeypatch):
-    page = (Path(ngram.__file__).parent.parent / "docs/reports.md").read_text("utf-8")
     chapter = write(tmp_path / "chapters/one.txt", TEXT)
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)), {})
+    exec(examples("docs/reports.md"), {})
     assert "In the end" in chapter.read_text() and (tmp_path / "report.html").exists()
 
 

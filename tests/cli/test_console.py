@@ -11,6 +11,7 @@ import pytest
 
 from book.stand_in import standing_in
 from ngram_cli.main import main
+from program import NGRAM
 
 
 class Terminal(io.TextIOWrapper):
@@ -47,6 +48,13 @@ def test_the_old_console_is_told_to_act_on_escape_codes_before_any_is_written(wi
     assert events[0] == "codes on" and "\x1b[" in "".join(events)
 
 
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_no_color_turns_colour_off(windows_console, monkeypatch, no_color):
+    monkeypatch.setenv("NO_COLOR", no_color)
+    monkeypatch.setenv("TERM", "xterm")
+    assert ("\x1b[1;31mteh" in "".join(windows_console("proofread"))) == (not no_color)
+
+
 def test_the_prompt_names_the_keys_of_windows(windows_console):
     shown = "".join(windows_console("proofread"))
     assert "Ctrl-Z and Enter" in shown and "Ctrl-D" not in shown
@@ -54,7 +62,7 @@ def test_the_prompt_names_the_keys_of_windows(windows_console):
 
 def test_redirected_output_is_utf_8_whatever_the_code_page(tmp_path):
     (draft := tmp_path / "Łódź.txt").write_text("In Łódź she did not recieve it.", "utf-8")
-    program = [sys.executable, "-c", "from ngram_cli.main import main; main()", "proofread"]
+    program = [*NGRAM, "proofread"]
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     (broken := tmp_path / "Żuk.docx").write_bytes(b"PK\3\4")
     done = subprocess.run([*program, draft, broken], capture_output=True, env=environment)

@@ -4,22 +4,25 @@ import json
 import os
 import signal
 import subprocess
-import sys
+import time
 
 import pytest
 
 from book.stand_in import write
 from ngram import proofread
+from program import NGRAM, TIMEOUT, wait_for_output
 from text.formats.samples import in_every_format
 
 pty = pytest.importorskip("pty")
-PROGRAM = [sys.executable, "-c", "from ngram_cli.main import main; main()", "proofread"]
+PROGRAM = [*NGRAM, "proofread"]
 BOOK = ["“I did not recieve it,” she said.", "He waited untill the the end of the day."]
 
 
 def read_until(terminal, ending):
-    seen = b""
+    seen, deadline = b"", time.monotonic() + TIMEOUT
     while ending not in seen:
+        assert time.monotonic() < deadline, seen
+        wait_for_output(terminal)
         seen += os.read(terminal, 4096)
     return seen
 
@@ -42,11 +45,10 @@ def test_standard_input_and_the_name_of_the_model(tmp_path):
     assert b"Model: bundled" in done.stderr
 
 
-@pytest.mark.parametrize("no_color", ["", "1"])
-def test_colour_on_a_terminal_and_ctrl_c(tmp_path, no_color):
+def test_colour_on_a_terminal_and_ctrl_c(tmp_path):
     draft = write(tmp_path / "a.txt", "\n\n".join(BOOK))
     ours, theirs = pty.openpty()
-    environment = os.environ | {"NO_COLOR": no_color, "TERM": "xterm"}
+    environment = os.environ | {"NO_COLOR": "", "TERM": "xterm"}
     with subprocess.Popen(
         [*PROGRAM, draft, "-i"],
         stdin=theirs,
@@ -55,12 +57,16 @@ def test_colour_on_a_terminal_and_ctrl_c(tmp_path, no_color):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         os.close(theirs)
-        seen = read_until(ours, b"[q]uit")
-        os.write(ours, b"1\n")
-        read_until(ours, b"[q]uit")
-        process.send_signal(signal.SIGINT)
+        try:
+            seen = read_until(ours, b"[q]uit")
+            os.write(ours, b"1\n")
+            read_until(ours, b"[q]uit")
+            process.send_signal(signal.SIGINT)
+            process.wait(TIMEOUT)
+        finally:
+            process.kill()
     os.close(ours)
-    assert (b"\x1b[1;31mrecieve" in seen) == (not no_color)
+    assert b"\x1b[1;31mrecieve" in seen
     assert process.returncode == 130
     assert draft.read_text("utf-8") == "\n\n".join(BOOK).replace("recieve", "receive")
 

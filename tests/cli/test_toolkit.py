@@ -2,12 +2,12 @@ import json
 import math
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 import ngram
+from program import NGRAM
 from prose import story
 
 
@@ -120,7 +120,7 @@ def test_bare_count_uses_the_synthetic_corpus(ngram_cli):
 
 @pytest.mark.parametrize("arguments", [["--help"], ["info"]])
 def test_quick_commands_import_nothing_heavy(arguments):
-    command = [sys.executable, "-X", "importtime", "-c", "from ngram_cli.main import main; main()"]
+    command = [NGRAM[0], "-X", "importtime", *NGRAM[1:]]
     imports = subprocess.run(
         [*command, *arguments], capture_output=True, text=True, check=True
     ).stderr

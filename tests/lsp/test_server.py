@@ -15,9 +15,10 @@ from lsprotocol import types as lsp
 
 from book.stand_in import write
 from ngram.lsp.positions import Positions
+from program import NGRAM
 
 pytest_lsp = pytest.importorskip("pytest_lsp")
-SERVER = [sys.executable, "-c", "from ngram_cli.main import main; main()", "lsp"]
+SERVER = [*NGRAM, "lsp"]
 WIDTHS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 TEXT = "# One\r\n\r\nIt was late.\u2028\f She sent 😀😀 and did not *recieve* an answer.\r\n"
 

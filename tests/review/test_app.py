@@ -4,7 +4,6 @@ import io
 import signal
 import socket
 import subprocess
-import sys
 import time
 import zipfile
 from unittest.mock import patch
@@ -17,13 +16,14 @@ from ngram.book import stepwise
 from ngram.reports.docx.copies import reviewed_copy
 from ngram.review import app
 from ngram.text.formats.docx.reading import WordText
+from program import NGRAM, TIMEOUT, wait_for_output
 from review.served import served
 from text.formats.samples import in_every_format, paragraph, read, word_file
 
-PROGRAM = [sys.executable, "-c", "from ngram_cli.main import main; main()", "review"]
+PROGRAM = [*NGRAM, "review"]
 # One for all requests: each new client spends longer on loading certificates than on asking.
 client = httpx.Client(
-    trust_env=False, timeout=180, limits=httpx.Limits(max_keepalive_connections=0)
+    trust_env=False, timeout=TIMEOUT, limits=httpx.Limits(max_keepalive_connections=0)
 )
 
 
@@ -32,7 +32,9 @@ def call(address, name, **asked):
 
 
 def checked(address):
+    deadline = time.monotonic() + TIMEOUT
     while (state := call(address, "state").json())["progress"]:
+        assert time.monotonic() < deadline, "the check has not ended"
         time.sleep(0.01)  # or these requests would take the processor from the check
     return state
 
@@ -131,13 +133,16 @@ def test_the_command_with_the_real_checker_survives_being_killed(tmp_path):
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as process:
             try:
+                wait_for_output(process.stdout)
                 address = process.stdout.readline().strip()
                 (finding,) = checked(address)["book"]["findings"]
                 if is_first:
                     call(address, "decide", action="accept", ids=[finding["id"]])
                 corrected = call(address, "download", what="corrected").text
-            finally:
                 process.send_signal(signal.SIGKILL if is_first else signal.SIGINT)
+                process.wait(TIMEOUT)
+            finally:
+                process.kill()
         assert address.startswith("http://127.0.0.1:") and corrected == "She did not receive it."
     assert (process.returncode, draft.read_text()) == (0, "She did not recieve it.")
 

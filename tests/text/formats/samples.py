@@ -2,9 +2,11 @@
 
 import io
 import zipfile
+from functools import cache
 from html import escape
 
 import docx
+from docx.opc.oxml import serialize_part_xml
 from docx.oxml import parse_xml
 
 from ngram.text.formats import read_document
@@ -23,9 +25,9 @@ def read(name, data, **options):
     return read_document(Source(name, data=data), **options)
 
 
-def zipped(members):
+def zipped(members, compression=zipfile.ZIP_DEFLATED):
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w", compression) as archive:
         for name, data in members.items():
             archive.writestr(name, data)
     return buffer.getvalue()
@@ -44,16 +46,32 @@ def paragraph(*parts):
     return "<w:p>" + "".join(p if p.startswith("<w:") else run(p) for p in parts) + "</w:p>"
 
 
-def word_file(*blocks, footnote=None, comment=None, styles=""):
-    document = docx.Document()
-    document.styles.element.extend(parse_xml(f"<w:styles {NAMESPACES}>{styles}</w:styles>"))
-    for block in list(parse_xml(f"<w:body {NAMESPACES}>{''.join(blocks)}</w:body>")):
-        document.element.body.sectPr.addprevious(block)
-    if comment:
-        document.add_comment(document.paragraphs[0].runs, comment, author="Editor")
+def _members_of(document):
     buffer = io.BytesIO()
     document.save(buffer)
-    members = unzipped(buffer.getvalue())
+    return unzipped(buffer.getvalue())
+
+
+@cache
+def _template():
+    """The members of python-docx's empty document, which is slow to load."""
+    return _members_of(docx.Document())
+
+
+def word_file(*blocks, footnote=None, comment=None, styles=""):
+    members = dict(_template())
+    root = parse_xml(members["word/document.xml"])
+    for block in list(parse_xml(f"<w:body {NAMESPACES}>{''.join(blocks)}</w:body>")):
+        root.body.sectPr.addprevious(block)
+    members["word/document.xml"] = serialize_part_xml(root)
+    if styles:
+        root = parse_xml(members["word/styles.xml"])
+        root.extend(parse_xml(f"<w:styles {NAMESPACES}>{styles}</w:styles>"))
+        members["word/styles.xml"] = serialize_part_xml(root)
+    if comment:
+        document = docx.Document(io.BytesIO(zipped(members, zipfile.ZIP_STORED)))
+        document.add_comment(document.paragraphs[0].runs, comment, author="Editor")
+        members = _members_of(document)
     if footnote:
         members["word/footnotes.xml"] = (
             f'<w:footnotes {NAMESPACES}><w:footnote w:type="separator" w:id="0"><w:p/></w:footnote>'
