@@ -9,8 +9,6 @@ from ngram.budget import show_size
 from ngram.models.description import info
 from ngram.text.printable import printable
 
-# A list of names, or a few pages, cannot help the proofreader.
-LEAST_VOCAB, LEAST_TOKENS = 500, 1_000_000
 RUNS = ("single tokens", "pairs", "triples", "runs of 4", "runs of 5", "runs of 6", "runs of 7")
 
 
@@ -59,12 +57,8 @@ def show_built(path: str | None) -> None:
     about = info(path)
     for line in describe({key: value for key, value in about.items() if key != "format"}):
         click.echo(line)
-    folds_prose = about["tokenizer"] in ("bpe", "unigram")
-    helps = (
-        folds_prose
-        and about["vocab"] >= LEAST_VOCAB
-        and (about.get("tokens") or LEAST_TOKENS) >= LEAST_TOKENS
-    )
-    use, text = ("proofread", "draft.txt") if helps and about["order"] else ("score", "text.txt")
+    # The proofreader asks about folded words in context, which other models know nothing of.
+    helps = about["tokenizer"] in ("bpe", "unigram") and about["order"] > 0
+    use, text = ("proofread", "draft.txt") if helps else ("score", "text.txt")
     click.echo(f"\n{use.capitalize()} with it:")
     click.echo(printable(f"  ngram {use} --model {shlex.quote(about['path'])} {text}"))
