@@ -19,6 +19,7 @@ BLOCK = (
 WORK = 6  # the numbers that a kernel keeps for each of them
 BATCH = 1 << 13  # queries whose working arrays stay in cache
 SHARED, SORTED = 4, 8  # so many of those are worth sharing among threads, and worth sorting
+UNRELEASED = 1 << 10  # so few leave their pages mapped, even if the tables outgrow the budget
 GROUPED_BATCH = 1 << 23  # sorted together: the more, the fewer cache misses for each
 
 
@@ -43,6 +44,8 @@ class Matcher:
     `columns` has the tokens, then the tokens before them, and so on back.
     """
 
+    stretches = 1  # more, for tables too large for the budget: see `SortingMatcher`
+
     def __init__(
         self, kernel: Callable[..., bool], table: Ints, vocab: int, budget: Budget
     ) -> None:
@@ -52,11 +55,12 @@ class Matcher:
         self, contexts: Ints, tokens: Ints, pick: Pick, places: bool = False
     ) -> Sequence[NDArray[Any]]:
         """The arrays that `pick` makes of the match, each with an element for each query."""
-        if len(tokens) <= BATCH:
+        in_stretches = self.stretches > 1
+        if len(tokens) <= (UNRELEASED if in_stretches else BATCH):
             return pick(self._match(contexts, tokens, places))
         first = pick(self._match(contexts[:0], tokens[:0], places))
         results = [np.empty(len(tokens), array.dtype) for array in first]
-        if len(tokens) < SHARED * BATCH or not contexts.shape[1]:
+        if (len(tokens) < SHARED * BATCH and not in_stretches) or not contexts.shape[1]:
             self._answer(contexts, tokens, pick, places, results)
             return results
         threads = self._budget.threads
@@ -64,7 +68,7 @@ class Matcher:
         most = min(max(self._budget.spare // 4 // threads // each, BATCH), GROUPED_BATCH)
         size = -(-len(tokens) // max(threads, -(-len(tokens) // most)))
 
-        how = self._answer if len(tokens) < SORTED * BATCH else self._answer_many
+        how = self._answer_many if in_stretches or len(tokens) >= SORTED * BATCH else self._answer
 
         def answer(at: int) -> None:
             cut = slice(at, at + size)
@@ -102,7 +106,7 @@ class SortingMatcher(Matcher):
     way, in `stretches`.
     """
 
-    stretches, release = 1, staticmethod(lambda: None)
+    release = staticmethod(lambda: None)
 
     def _answer_many(
         self, contexts: Ints, tokens: Ints, pick: Pick, places: bool, results: list[NDArray[Any]]

@@ -70,6 +70,7 @@ def plot_quality(rows: Sequence[QualityRow], sets: Sequence[str], path: Path) ->
             axes.set(title=f"{chosen[0].errors:,} {what}", xscale="log", xlabel=AXES[along])
             axes.set_ylabel("recall at equal false alarms, %")
             axes.xaxis.set_major_formatter(EngFormatter("B"))
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
             axes.xaxis.set_minor_formatter(NullFormatter())
         figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside right upper")
 
@@ -82,11 +83,13 @@ def _recalls(axes: Axes, rows: Sequence[QualityRow], along: str, colour: str) ->
     elif along == "array_bytes" or len(rows) > 1:
         rows = rows[:1] if along == "array_bytes" else rows
         leads = [row.lead.recall_at_limit for row in rows]
+        is_sparse = colour == _colour(0)  # the first model, which the mixture would hide
         axes.errorbar(
             [getattr(row, along) for row in rows],
             [row.merit.recall_at_limit.value for row in rows],
             np.maximum([(lead.high - lead.value, lead.value - lead.low) for lead in leads], 0).T,
-            fmt="o-",
+            fmt="D-" if is_sparse else "o-",
+            zorder=3 + is_sparse,
             capsize=3,
             color=colour,
             label=label(first),
