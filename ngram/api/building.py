@@ -202,5 +202,5 @@ def _sentences(sequences: Iterable[ArrayLike], tokenizer: Tokenizer) -> Iterator
         yield ids
         if not ids.size or ids[-1] != BOUNDARY:
             yield end
-    if inside and not tokenizer.raw:
+    if inside and isinstance(tokenizer, IdTokenizer):
         note(f"Id 0 ended {inside:,} sentences. If it is one of your tokens, add 1 to every id.")

@@ -27,8 +27,6 @@ from ngram.proofreading.training.ranker import refitted
 from ngram.text.tokenization.tokenizer import Tokenizer
 
 STAMP = "benchmark.json"
-# A small corpus holds out little, so its text is read again with other errors in it.
-FITTING_BYTES, MOST_FITTING_PASSES = 7_000_000, 3
 
 
 class Contender(NamedTuple):
@@ -128,9 +126,8 @@ class Contest(NamedTuple):
         path = beside.with_suffix(f".ranker-{shipped}-{self.seed}.npz")
         if not path.exists():
             text = self.corpus.fitting.read_text("utf-8")
-            passes = min(max(FITTING_BYTES // len(text), 1), MOST_FITTING_PASSES)
             with heartbeats_only():
-                networks = refitted(trained(), [text], model, passes, self.seed)
+                networks = refitted(trained(), [text], model, self.seed)
             with whole_file(path) as file:
                 networks.save(file)
         return TrainedNetworks.load(path)._replace(calibration=trained().calibration.fixed())

@@ -46,13 +46,13 @@ def train(
 
 
 def refitted(
-    networks: TrainedNetworks, books: Sequence[str], model: Model | None, passes: int, seed: int
+    networks: TrainedNetworks, books: Sequence[str], model: Model | None, seed: int
 ) -> TrainedNetworks:
     """These networks, with a ranker that forgets how it weighed any model, and learns this one.
 
     It keeps what it knows of the other evidence, which so little text could not teach it again.
     """
-    examples, rate = gather(books, model, [None], networks.syntax, passes, seed)
+    examples, rate = gather(books, model, [None], networks.syntax, 1, seed)
     if not rate:  # too little text to take an error
         return networks
     *biases, last = networks.ranker.biases
